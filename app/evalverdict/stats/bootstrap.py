@@ -1,0 +1,76 @@
+"""Percentile and BCa intervals (Efron 1987) from any statistic that can be resampled."""
+
+import math
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from scipy import special
+
+from evalverdict.stats.distributions import z_critical
+from evalverdict.stats.moments import moments
+from evalverdict.stats.numerics import ROUNDING, Bounds, Floats, magnitude_of
+
+_UNBOUNDED = 1e250
+
+
+class Resampled(Protocol):
+    @property
+    def units(self) -> int: ...
+    def estimate(self) -> float: ...
+    def replicates(self, resamples: int, rng: np.random.Generator) -> Floats: ...
+    def jackknife(self) -> Floats: ...
+
+
+@dataclass(frozen=True)
+class Bootstrap:
+    estimate: float | None
+    standard_error: float | None = None
+    bounds: Bounds | None = None
+    accelerated: bool = False
+    constant: bool = False
+    undefined: int = 0
+    """How many resamples had no finite value."""
+
+
+@np.errstate(divide="ignore", invalid="ignore", over="ignore")
+def bootstrap(
+    statistic: Resampled, resamples: int, alpha: float, rng: np.random.Generator, *, bca: bool, magnitude: float = 0.0
+) -> Bootstrap:
+    """`magnitude` is the size of the data where that, and not the statistic's own size, sets what is rounding."""
+    estimate = statistic.estimate()
+    if not abs(estimate) < _UNBOUNDED:
+        return Bootstrap(None)
+    if statistic.units < 2:
+        return Bootstrap(estimate)
+    replicates = statistic.replicates(resamples, rng)
+    finite = replicates[np.abs(replicates) < _UNBOUNDED]
+    undefined = resamples - len(finite)
+    if len(finite) < 2:
+        return Bootstrap(estimate, undefined=undefined)
+    tolerance = ROUNDING * max(magnitude, abs(estimate))
+    if not undefined and magnitude_of(finite - estimate) <= tolerance:
+        return Bootstrap(estimate, 0.0, (estimate, estimate), accelerated=bca, constant=True)
+    # A ratio over zero is larger than any other and keeps its place in the tail; 0/0 has no place.
+    ranked = replicates[~np.isnan(replicates)].clip(-1e300, 1e300)
+    levels = _bca_levels(ranked - estimate, statistic.jackknife(), alpha, tolerance) if bca else None
+    low, high = np.quantile(ranked, levels or (alpha / 2, 1 - alpha / 2)).tolist()
+    bounds = (low, high) if max(-low, high) < _UNBOUNDED else None
+    return Bootstrap(estimate, moments(finite).sd, bounds, accelerated=levels is not None, undefined=undefined)
+
+
+def _bca_levels(deviations: Floats, jackknife: Floats, alpha: float, tolerance: float) -> Bounds | None:
+    """None where the correction is undefined. Ties with the estimate count half, as in SciPy."""
+    below = np.count_nonzero(deviations < -tolerance) + np.count_nonzero(deviations <= tolerance)
+    bias = float(special.ndtri(below / (2 * len(deviations))))
+    influence = jackknife.mean() - jackknife
+    largest = magnitude_of(influence)
+    if not (math.isfinite(bias) and math.isfinite(largest) and np.ptp(jackknife) > 0):
+        return None
+    influence /= largest
+    acceleration = float((influence**3).sum() / (6 * (influence**2).sum() ** 1.5))
+    shifts = (bias - z_critical(alpha), bias + z_critical(alpha))
+    if any(acceleration * shift >= 1 for shift in shifts):
+        return None
+    low, high = (float(special.ndtr(bias + shift / (1 - acceleration * shift))) for shift in shifts)
+    return low, high

@@ -1,0 +1,72 @@
+"""Mean, spread and skew that survive a large offset and any unit."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from evalverdict.stats.numerics import ROUNDING, Floats, Values, safe_unit
+
+
+class Moments(NamedTuple):
+    n: int
+    mean: float
+    sd: float
+    """The sample SD; 0 for one value."""
+    low: float
+    high: float
+
+    @property
+    def magnitude(self) -> float:
+        return max(self.high, -self.low)
+
+    @property
+    def standard_error(self) -> float:
+        return self.sd / math.sqrt(self.n)
+
+
+def moments(values: Values) -> Moments:
+    """Lists skip NumPy, whose overhead is most of the cost of a five-seed verdict."""
+    n = len(values)
+    low, high = (min(values), max(values)) if isinstance(values, list) else (float(values.min()), float(values.max()))
+    if low == high:
+        return Moments(n, low, 0.0, low, high)
+    if isinstance(values, list):
+        mean = math.fsum(values) / n
+        length = math.dist(values, [mean] * n)
+    else:
+        mean = float(values.mean())
+        length = norm(values - mean, high - low)
+    return Moments(n, mean, length / math.sqrt(n - 1), low, high)
+
+
+def norm(values: Floats, magnitude: float) -> float:
+    unit = safe_unit(magnitude)
+    scaled = values if unit == 1 else values / unit
+    return unit * math.sqrt(np.einsum("i,i", scaled, scaled))
+
+
+def misleading_skew(values: Values, summary: Moments) -> bool:
+    """Whether the sample is both clearly skewed and too short for the t distribution to absorb that.
+
+    Clearly: the skewness is over two of its standard errors under normality. Too short: Cochran's rule, n < 25 g².
+    """
+    n, mean, sd = summary.n, summary.mean, summary.sd
+    if n < 5 or sd == 0:
+        return False
+    if isinstance(values, list):
+        cubes = sum([((value - mean) / sd) ** 3 for value in values])
+    else:
+        standard = values - mean
+        standard /= sd
+        cubes = float(np.einsum("i,i,i", standard, standard, standard))
+    squared_skewness = cubes**2 * n / (n - 1) ** 3
+    return squared_skewness > max(4 * 6 * (n - 2) / ((n + 1) * (n + 3)), n / 25)
+
+
+def correlation(*sides: tuple[Floats, Moments]) -> float | None:
+    """Pearson's, between two columns given with their moments; None when one does not vary."""
+    if any(summary.high - summary.low <= ROUNDING * summary.magnitude or not summary.sd for _, summary in sides):
+        return None
+    first, second = ((values - summary.mean) / summary.sd for values, summary in sides)
+    return min(1.0, max(-1.0, float(np.einsum("i,i", first, second)) / (len(first) - 1)))

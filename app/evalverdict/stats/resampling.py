@@ -1,0 +1,88 @@
+"""Drawing bootstrap resamples in batches, so that memory does not grow with resamples x units."""
+
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+
+from evalverdict.stats.numerics import BATCH, Floats, Ints, batch_sizes, random_bytes
+
+# A binomial draw costs about as much as this many look-ups of a unit.
+FEW_VALUES = 48
+_BLOCK = 256
+
+
+def distinct_units(columns: Floats) -> tuple[Floats, Ints]:
+    """The distinct units of `columns` (quantities x units), and how often each occurs."""
+    if len(columns) == 1:
+        values, counts = np.unique(columns[0], return_counts=True)
+        return values[None, :], counts
+    ordered = columns[:, np.lexsort(columns)]
+    starts = np.flatnonzero(np.concatenate([[True], (ordered[:, 1:] != ordered[:, :-1]).any(axis=0)]))
+    return ordered[:, starts], np.diff(starts, append=columns.shape[1])
+
+
+def count_batches(occurrences: Ints, resamples: int, width: int, rng: np.random.Generator) -> Iterator[Ints]:
+    """How often each distinct unit is drawn in each resample, in batches sized for `width` elements a resample."""
+    kinds, n = len(occurrences), int(occurrences.sum())
+    if kinds * 16 <= n:
+        for size in batch_sizes(resamples, width):
+            yield rng.multinomial(n, occurrences / n, size)
+        return
+    kind_of = np.repeat(np.arange(kinds), occurrences)
+    for size in batch_sizes(resamples, max(n, width)):
+        drawn = rng.integers(0, n, (size, n))
+        drawn = (drawn if kinds == n else kind_of[drawn]) + kinds * np.arange(size)[:, None]
+        yield np.bincount(drawn.ravel(), minlength=size * kinds).reshape(size, kinds)
+
+
+def resampled_totals(columns: Floats, resamples: int, rng: np.random.Generator) -> Floats:
+    """Each quantity's total in each resample: quantities x resamples.
+
+    A resample is a multinomial split of its draws among groups of units, then uniform draws within each group. The
+    groups are the distinct values where those are few, and otherwise blocks that a random byte can index.
+    """
+    n = columns.shape[1]
+    totals = np.zeros((len(columns), resamples))
+    distinct, occurrences = distinct_units(columns)
+    if len(occurrences) <= max(2, n // FEW_VALUES):
+        for unit, draws in zip(distinct.T, _split(occurrences.tolist(), resamples, rng), strict=True):
+            totals += unit[:, None] * draws
+        return totals
+    blocks = [columns[:, start : start + _BLOCK] for start in range(0, n, _BLOCK)]
+    for block, draws in zip(blocks, _split([block.shape[1] for block in blocks], resamples, rng), strict=True):
+        if block.shape[1] < _BLOCK or resamples < 1000:
+            totals += _uniform_sums(block, draws, rng)
+        else:
+            # One look-up in the table of all 65,536 sums of two units makes two draws.
+            totals += _uniform_sums((block[:, :, None] + block[:, None, :]).reshape(len(block), -1), draws // 2, rng)
+            totals += block[:, random_bytes(rng, resamples)] * (draws % 2)
+    return totals
+
+
+def _split(sizes: list[int], resamples: int, rng: np.random.Generator) -> Iterator[Ints]:
+    units_left = sum(sizes)
+    draws_left = np.full(resamples, units_left)
+    for size in sizes[:-1]:
+        draws = rng.binomial(draws_left, size / units_left)
+        yield draws
+        draws_left, units_left = draws_left - draws, units_left - size
+    yield draws_left
+
+
+def _uniform_sums(table: Floats, draws: Ints, rng: np.random.Generator) -> Floats:
+    """For each resample, the sum of its number of uniform draws from the table."""
+    sums = np.zeros((len(table), len(draws)))
+    drawing = np.flatnonzero(draws)
+    edges = itertools.accumulate(batch_sizes(len(drawing), int(draws.mean()) + 1, BATCH // 2), initial=0)
+    for start, stop in itertools.pairwise(edges):
+        rows = drawing[start:stop]
+        counts = draws[rows]
+        ends = counts.cumsum()
+        if table.shape[1] == 1 << 16:
+            picks = random_bytes(rng, 2 * int(ends[-1])).view(np.uint16).astype(np.intp)
+        else:
+            picks = rng.integers(0, table.shape[1], int(ends[-1]), dtype=np.intp)
+        for quantity, values in enumerate(table):
+            sums[quantity, rows] = np.add.reduceat(values.take(picks, mode="wrap"), ends - counts)
+    return sums

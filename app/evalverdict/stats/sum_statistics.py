@@ -1,0 +1,69 @@
+"""Statistics that are functions of a few totals, which makes their bootstrap and jackknife cheap."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from evalverdict.stats.clusters import Clusters
+from evalverdict.stats.numerics import Floats, Numeric, safe_unit
+from evalverdict.stats.resampling import distinct_units, resampled_totals
+
+
+@dataclass(frozen=True)
+class SumStatistic:
+    columns: Floats
+    """Quantities x units."""
+    combine: Callable[[Floats, int], Numeric]
+    """From the quantities' totals and the number of units to the statistic; not finite where that is undefined."""
+
+    @property
+    def units(self) -> int:
+        return int(self.columns.shape[1])
+
+    def estimate(self) -> float:
+        return float(self.combine(self.columns.sum(axis=1), self.units))
+
+    def replicates(self, resamples: int, rng: np.random.Generator) -> Floats:
+        return np.asarray(self.combine(resampled_totals(self.columns, resamples, rng), self.units))
+
+    def jackknife(self) -> Floats:
+        return np.asarray(self.combine(self.columns.sum(axis=1, keepdims=True) - self.columns, self.units - 1))
+
+    def distinct(self) -> int:
+        return len(distinct_units(self.columns)[1])
+
+    def by_cluster(self, clusters: Clusters) -> "SumStatistic":
+        with_sizes = np.vstack([clusters.totals(self.columns), clusters.sizes])
+        return SumStatistic(with_sizes, lambda totals, _: self.combine(totals[:-1], totals[-1]))
+
+    def minus(self, other: "SumStatistic") -> "SumStatistic":
+        split = len(self.columns)
+        return SumStatistic(
+            np.vstack([self.columns, other.columns]),
+            lambda totals, n: self.combine(totals[:split], n) - other.combine(totals[split:], n),
+        )
+
+
+def mean(scores: Floats) -> SumStatistic:
+    return SumStatistic(scores[None, :], lambda totals, n: totals[0] / n)
+
+
+def ratio(scores: Floats, denominators: Floats) -> SumStatistic:
+    return SumStatistic(np.vstack([scores, denominators]), lambda totals, _: totals[0] / totals[1])
+
+
+def weighted_mean(scores: Floats, weights: Floats) -> SumStatistic:
+    weights = weights / safe_unit(float(weights.max()))
+    return ratio(scores * weights, weights)
+
+
+def f1(predicted: Floats, true: Floats) -> SumStatistic:
+    """Of the class marked 1. It is 0 where no one is positive, as in scikit-learn."""
+    columns = np.vstack([2 * predicted * true, predicted + true])
+    return SumStatistic(columns, lambda totals, _: totals[0] / np.maximum(totals[1], 1))
+
+
+def group_difference(scores: Floats, groups: Floats) -> SumStatistic:
+    columns = np.vstack([scores * groups, scores * (1 - groups), groups])
+    return SumStatistic(columns, lambda totals, n: totals[0] / totals[2] - totals[1] / (n - totals[2]))

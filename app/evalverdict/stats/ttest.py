@@ -1,0 +1,91 @@
+"""t-tests: paired, clustered and Welch's."""
+
+import math
+import operator
+
+import numpy as np
+
+from evalverdict.stats.clusters import Clusters, robust_standard_error
+from evalverdict.stats.difference import DifferenceTest
+from evalverdict.stats.distributions import t_critical, t_p_value
+from evalverdict.stats.moments import misleading_skew, moments
+from evalverdict.stats.numerics import ROUNDING, TINIEST, Bounds, Values, smallest_gap
+
+_ROUNDING_SD = 1 / math.sqrt(12)
+
+
+class TTest(DifferenceTest):
+    """A standard error of None means too few units for a test."""
+
+    def __init__(
+        self,
+        difference: float,
+        standard_error: float | None,
+        degrees_of_freedom: float,
+        *,
+        constant: bool = False,
+        skewed: bool = False,
+    ) -> None:
+        self.difference, self.standard_error, self.degrees_of_freedom = difference, standard_error, degrees_of_freedom
+        self.constant, self.skewed = constant, skewed
+        self.statistic = None if standard_error is None else difference / (standard_error or TINIEST)
+        self.p_value = None if self.statistic is None else float(t_p_value(self.statistic, degrees_of_freedom))
+
+    def revised(self, standard_error: float | None, degrees_of_freedom: float) -> "TTest":
+        return TTest(self.difference, standard_error, degrees_of_freedom, constant=self.constant, skewed=self.skewed)
+
+    def _critical(self, alpha: float, degrees_of_freedom: float) -> float:
+        return t_critical(alpha, degrees_of_freedom)
+
+    def _invert(self, alpha: float) -> Bounds | None:
+        critical = self._critical(alpha, self.degrees_of_freedom)
+        if self.standard_error is None or critical == math.inf:
+            return None
+        return self.difference - critical * self.standard_error, self.difference + critical * self.standard_error
+
+    def half_width_after(self, growth: float, alpha: float) -> float:
+        critical = self._critical(alpha, (self.degrees_of_freedom + 1) * growth - 1)
+        return critical * self.forecast_error() / math.sqrt(growth)
+
+
+def paired_t(baseline: Values, candidate: Values, magnitude: float, clusters: Clusters | None = None) -> TTest:
+    """`magnitude` is the size of the largest score, which sets what counts as rounding."""
+    tolerance = ROUNDING * magnitude
+    differences: Values = (
+        list(map(operator.sub, candidate, baseline)) if isinstance(baseline, list) else candidate - baseline
+    )
+    summary = moments(differences)
+    difference = summary.mean if abs(summary.mean) > tolerance else 0.0
+    units = summary.n if clusters is None else clusters.count
+    if units < 2:
+        return TTest(difference, None, 0)
+    if clusters is None:
+        error, constant = summary.standard_error, summary.high - summary.low <= tolerance
+        skewed = misleading_skew(differences, summary)
+    else:
+        error = float(robust_standard_error(np.asarray(differences), clusters))
+        constant = error * math.sqrt(units) <= tolerance / 2
+        totals = clusters.totals(np.asarray(differences) - summary.mean)
+        skewed = misleading_skew(totals, moments(totals))
+    if constant:
+        # A chance tie on a coarse metric must not give p = 0: assume at least the noise of rounding to its step.
+        error = smallest_gap([baseline, candidate], tolerance) * _ROUNDING_SD / math.sqrt(units)
+        error = error or abs(difference) * _ROUNDING_SD / math.sqrt(units)
+    return TTest(difference, error, units - 1, constant=constant, skewed=skewed and not constant)
+
+
+def welch_t(baseline: Values, candidate: Values, magnitude: float) -> TTest:
+    tolerance = ROUNDING * magnitude
+    first, second = moments(baseline), moments(candidate)
+    difference = second.mean - first.mean if abs(second.mean - first.mean) > tolerance else 0.0
+    if min(first.n, second.n) < 2:
+        return TTest(difference, None, 0)
+    constant = max(first.high - first.low, second.high - second.low) <= tolerance
+    sds = (1.0, 1.0) if constant else (first.sd or TINIEST, second.sd or TINIEST)
+    largest = max(sds)
+    shares = (sds[0] / largest) ** 2 / first.n, (sds[1] / largest) ** 2 / second.n
+    degrees_of_freedom = sum(shares) ** 2 / (shares[0] ** 2 / (first.n - 1) + shares[1] ** 2 / (second.n - 1))
+    if constant:
+        largest = abs(difference) * _ROUNDING_SD
+    skewed = not constant and (misleading_skew(baseline, first) or misleading_skew(candidate, second))
+    return TTest(difference, largest * math.sqrt(sum(shares)), degrees_of_freedom, constant=constant, skewed=skewed)
