@@ -1,0 +1,125 @@
+"""The types of request fields. None is lax: `true` is no count, and "0.5" is no score."""
+
+import struct
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator, WithJsonSchema
+from pydantic_core import PydanticCustomError
+
+from evalverdict.stats.numerics import Floats
+
+MAX_COUNT = 10**9
+MAX_MAGNITUDE = 1e100
+MAX_NAME_LENGTH = 1000
+
+
+def _whole(value: Any) -> Any:
+    """JSON has one type of number, and many clients write ten as 10.0."""
+    if isinstance(value, np.integer) or (isinstance(value, float) and value.is_integer()):
+        return int(value)
+    return value
+
+
+def as_id(value: Any) -> str | int | None:
+    whole = _whole(value)
+    return whole if isinstance(whole, str | int) and not isinstance(whole, bool) else None
+
+
+def _fault(message: str, index: int | None = None) -> PydanticCustomError:
+    return PydanticCustomError("bad_value", message, None if index is None else {"index": index})
+
+
+def _id(value: Any) -> str | int:
+    found = value if type(value) is int else as_id(value)
+    if found is None:
+        raise _fault("An id should be a string or an integer")
+    return found
+
+
+def _listed(values: Any) -> list[Any]:
+    values = values.tolist() if isinstance(values, np.ndarray) else values
+    if not isinstance(values, list | tuple) or not values:
+        raise _fault("Input should be a list of at least one value")
+    return values if isinstance(values, list) else list(values)
+
+
+def _ids(values: Any) -> list[str | int]:
+    values = _listed(values)
+    if set(map(type, values)) <= {str, int}:
+        return list(values)
+    found = [as_id(value) for value in values]
+    if None in found:
+        raise _fault("An id should be a string or an integer", found.index(None))
+    return [value for value in found if value is not None]
+
+
+def _packed(values: list[Any]) -> Floats:
+    """The fastest way from a list to an array that refuses text and nulls instead of converting them."""
+    packed = np.empty(len(values))
+    for start in range(0, len(values), 8192):
+        chunk = values[start : start + 8192]
+        try:
+            packed[start : start + 8192] = np.frombuffer(bytes(chunk), np.uint8)
+        except (TypeError, ValueError):
+            struct.pack_into(f"{len(chunk)}d", packed.data, 8 * start, *chunk)
+    return packed
+
+
+def _scores(values: Any, *, nullable: bool = False) -> Floats:
+    """A null becomes NaN, which no caller can send."""
+    if isinstance(values, np.ma.MaskedArray) and nullable and values.ndim == 1 and values.size:
+        scores, nulls = np.array(values.filled(0), dtype=float), np.flatnonzero(values.mask).tolist()
+    else:
+        values, nulls = _listed(values), []
+        try:
+            scores = _packed(values)
+        except (struct.error, OverflowError):
+            nulls = [index for index, value in enumerate(values) if value is None] if nullable else []
+            values = [0 if value is None else value for value in values] if nulls else values
+            scores = _checked_one_by_one(values)
+    if not (scores.min() >= -MAX_MAGNITUDE and scores.max() <= MAX_MAGNITUDE):
+        fix = "send null for a sample that errored" if nullable else "leave out a sample that errored"
+        index = int(np.argmin(np.abs(scores) <= MAX_MAGNITUDE))
+        raise _fault(f"Input should be a finite number of at most 1e100 in size; {fix}", index)
+    scores[nulls] = np.nan
+    return scores
+
+
+def _checked_one_by_one(values: list[Any]) -> Floats:
+    try:
+        return _packed(values)
+    except (struct.error, OverflowError):
+        usable = (isinstance(value, int | float) and not abs(value) > MAX_MAGNITUDE for value in values)
+        index = next((index for index, fine in enumerate(usable) if not fine), None)
+        raise _fault("Input should be a number of at most 1e100 in size, or a boolean", index) from None
+
+
+def _score_list(*, nullable: bool) -> tuple[Any, ...]:
+    types = ["number", "boolean", *["null"] * nullable]
+    return (
+        PlainValidator(lambda values: _scores(values, nullable=nullable)),
+        PlainSerializer(lambda scores: np.where(np.isnan(scores), np.array(None), scores).tolist()),
+        WithJsonSchema({"type": "array", "minItems": 1, "items": {"anyOf": [{"type": name} for name in types]}}),
+    )
+
+
+_ID_SCHEMA = {"anyOf": [{"type": "string"}, {"type": "integer"}]}
+_SCORES, _NULLABLE_SCORES = _score_list(nullable=False), _score_list(nullable=True)
+
+Count = Annotated[int, Field(strict=True, ge=0, le=MAX_COUNT), BeforeValidator(_whole)]
+PositiveCount = Annotated[int, Field(strict=True, ge=1, le=MAX_COUNT), BeforeValidator(_whole)]
+Seed = Annotated[int, Field(strict=True, ge=0), BeforeValidator(_whole)]
+Flag = Annotated[bool, Field(strict=True)]
+Name = Annotated[str, Field(strict=True, min_length=1, max_length=MAX_NAME_LENGTH)]
+Number = Annotated[float, Field(strict=True, ge=-MAX_MAGNITUDE, le=MAX_MAGNITUDE)]
+Size = Annotated[float, Field(strict=True, ge=0, le=MAX_MAGNITUDE)]
+Probability = Annotated[float, Field(strict=True, ge=0, le=1)]
+Confidence = Annotated[float, Field(strict=True, gt=0, lt=1)]
+Alpha = Annotated[float, Field(strict=True, ge=1e-50, lt=1)]
+Id = Annotated[str | int, PlainValidator(_id), WithJsonSchema(_ID_SCHEMA)]
+Ids = Annotated[
+    list[str | int], PlainValidator(_ids), WithJsonSchema({"type": "array", "minItems": 1, "items": _ID_SCHEMA})
+]
+ScoreList = Annotated[Floats, _SCORES[0], _SCORES[1], _SCORES[2]]
+NullableScoreList = Annotated[Floats, _NULLABLE_SCORES[0], _NULLABLE_SCORES[1], _NULLABLE_SCORES[2]]
