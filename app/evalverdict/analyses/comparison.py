@@ -22,7 +22,6 @@ from evalverdict.analyses.significance import AtAlpha
 from evalverdict.analyses.system import System
 from evalverdict.analyses.text import counted, listing, quoted, short
 from evalverdict.analyses.verdict import Outcome, Verdict
-from evalverdict.stats.detectable import detectable_difference
 from evalverdict.stats.mcnemar import ExactMcNemar
 from evalverdict.stats.moments import correlation
 from evalverdict.stats.numerics import shared_pass_mark
@@ -78,8 +77,6 @@ class Comparison(Verdict):
     """The 2x2 table, for paired 0/1 scores with one sample an item."""
     correlation: float | None
     """Between the two sides' item means; null when unpaired or when a side does not vary."""
-    detectable_difference: float | None
-    """The true difference that this much data finds 80% of the time; null if there is none."""
     item_only_interval: Interval | None
     """With replicates: the interval as if these example sets were the only ones of interest."""
     metrics: dict[str, MetricComparison]
@@ -203,8 +200,7 @@ def compare(request: ComparisonRequest) -> Comparison:
         *fields["warnings"],
         *column_warnings,
     ]
-    detectable = detectable_difference(chosen.test, alpha, sequential=request.sequential)
-    if detectable is None and isinstance(chosen.test, ExactMcNemar):
+    if fields["detectable_difference"] is None and isinstance(chosen.test, ExactMcNemar):
         message = "The systems disagree on too few items for any difference to be found 80% of the time. Add items."
         fields["warnings"].append(caveat("few_disagreements", message))
     return Comparison(
@@ -213,7 +209,6 @@ def compare(request: ComparisonRequest) -> Comparison:
         candidate=MeanResult(**mean_fields(systems[1], 1 - request.alpha, request.alpha)),
         counts=chosen.table,
         correlation=correlation(*((each.item_means, each.summary) for each in systems)) if request.paired else None,
-        detectable_difference=detectable,
         item_only_interval=interval_of(chosen.item_only.bounds(alpha) if chosen.item_only else None, 1 - alpha),
         metrics=columns,
     )

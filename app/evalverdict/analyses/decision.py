@@ -10,6 +10,7 @@ from evalverdict.analyses.fields import MAX_COUNT
 from evalverdict.analyses.improvement import Improvement
 from evalverdict.analyses.results import caveat, interval_of
 from evalverdict.analyses.verdict import Action, GuardrailStatus, GuardrailVerdict, NextStep, Outcome
+from evalverdict.stats.detectable import detectable_difference
 from evalverdict.stats.numerics import Bounds, at_least, at_most
 from evalverdict.stats.sequential import MixtureT, fewest_pairs, size_to_settle
 
@@ -160,6 +161,8 @@ def rule_on(case: Case, adjusted_p_value: float | None = None) -> dict[str, Any]
     fields = main.fields(rules, step, cause)
     if step.action is Action.RUN_MORE and not rules.sequential:
         fields["warnings"].append(_REPEATED_LOOKS)
+    if isinstance(case.evidence, Measurement):
+        fields["detectable_difference"] = detectable_difference(case.evidence.test, main.alpha)
     fields["guardrails"] = guardrails
     return fields
 

@@ -1,5 +1,6 @@
 """How large a request may be, and how much it may compute."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from pydantic import BaseModel, PositiveFloat, PositiveInt
 from evalverdict.analyses.refusal import Refusal
 
 MIB = 1 << 20
+_STRING = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
 
 
 class Workload(NamedTuple):
@@ -39,13 +41,23 @@ class Limits(BaseModel):
     max_resamples: PositiveInt = 100_000
     max_batch_entries: PositiveInt = 50_000
     max_work_seconds: PositiveFloat = 30.0
-    max_work_bytes: PositiveInt = 768 * MIB
+    max_work_bytes: PositiveInt = 512 * MIB
 
     def hold(self, setting: str, size: int, what: str, fix: str = "Send fewer") -> None:
         limit = getattr(self, setting)
         if size > limit:
             detail = f"There are more than {limit:,} {what}. {fix}, or raise EVALVERDICT_{setting.upper()}."
             raise Refusal("too_large", detail)
+
+    def admit_json(self, text: str | bytes) -> None:
+        """A parsed list, object or key takes up to 100 times the room of its text, so they are counted first."""
+        if len(text) <= self.max_json_nodes:
+            return
+        data = text if isinstance(text, bytes) else text.encode(errors="replace")
+        if _nodes(data) > self.max_json_nodes:
+            # Brackets and colons inside strings do not count.
+            nodes = _nodes(data) - sum(_nodes(found.group()) for found in _STRING.finditer(data))
+            self.hold("max_json_nodes", nodes, "lists, objects and keys in the JSON")
 
     def admit(self, work: Workload) -> None:
         self.hold("max_scores", work.scores, "scores for one system")
@@ -59,3 +71,14 @@ class Limits(BaseModel):
         else:
             return
         raise Refusal("too_much_work", f"This would {cost}: {work.advice}.")
+
+
+def _nodes(data: bytes) -> int:
+    count = 0
+    for mark in b"[{:":
+        # Searching is many times faster than counting, and a body of scores has few of these.
+        at = found = 0
+        while found < 100 and (at := data.find(mark, at) + 1):
+            found += 1
+        count += found + (data.count(mark, at) if at else 0)
+    return count

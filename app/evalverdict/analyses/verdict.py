@@ -109,5 +109,7 @@ class GuardrailVerdict(Judgement):
 class Verdict(Judgement):
     """Whether a change is real, and what to do next."""
 
+    detectable_difference: float | None = None
+    """The true `difference` that this much data finds 80% of the time; null if there is none."""
     guardrails: list[GuardrailVerdict]
     """One for each guardrail, in the order given."""

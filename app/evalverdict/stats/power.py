@@ -1,5 +1,6 @@
 """Power and sample sizes for two proportions and for paired means, and the split of a budget."""
 
+import functools
 import math
 
 import numpy as np
@@ -43,6 +44,7 @@ def means_size(effect: float, alpha: float, power: float) -> float:
     return root * root
 
 
+@functools.lru_cache(1024)
 def detectable_noncentrality(degrees_of_freedom: float, alpha: float, power: float) -> float:
     """How many standard errors a true difference must measure for a t-test to reach `power`."""
     high = 4.0

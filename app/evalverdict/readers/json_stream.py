@@ -1,0 +1,126 @@
+"""Walking a JSON document one value at a time, so that a large log is never held whole."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import IO, Any
+
+import pydantic_core
+
+from evalverdict.analyses.limits import MIB, Limits
+from evalverdict.analyses.refusal import Refusal
+from evalverdict.readers.source import unreadable
+
+_SPACE = re.compile(r"[\s\ufeff]*")
+_DECODER = json.JSONDecoder()
+# A token that the end of the buffer has cut is no longer than this, unless it is a string.
+_TOKEN = 40
+
+Sized = tuple[int, Any, int]
+
+
+class JsonStream:
+    def __init__(self, file: str, text: IO[str], limits: Limits) -> None:
+        self._file, self._text, self._limits = file, text, limits
+        self._buffer, self._at, self._lines_passed, self._ended = "", 0, 0, False
+        self.last_size = 0
+
+    def _extend(self) -> None:
+        self._lines_passed += self._buffer.count("\n", 0, self._at)
+        rest = self._buffer[self._at :]
+        _hold_size(self._limits, len(rest))
+        more = self._text.read(max(MIB // 4, min(len(rest), self._limits.max_json_bytes + 1 - len(rest))))
+        self._buffer, self._at, self._ended = rest + more, 0, not more
+        self._limits.admit_json(self._buffer)
+
+    def _fault(self, cause: str, at: int) -> Refusal:
+        return _not_json(self._file, self._lines_passed + self._buffer.count("\n", 0, at) + 1, cause)
+
+    def peek(self) -> str:
+        """The next character that is not a space; empty at the end."""
+        while True:
+            self._at = _SPACE.match(self._buffer, self._at).end()  # type: ignore[union-attr]
+            if self._at < len(self._buffer) or self._ended:
+                return self._buffer[self._at : self._at + 1]
+            self._extend()
+
+    def value(self) -> Any:
+        self.peek()
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self._buffer, self._at)
+            except json.JSONDecodeError as error:
+                cut = error.pos > len(self._buffer) - _TOKEN or error.msg.startswith("Unterminated")
+                if self._ended or not cut:
+                    raise self._fault(error.msg, error.pos) from None
+            except (RecursionError, ValueError):
+                raise self._fault("it nests too deep, or a number is too long", self._at) from None
+            else:
+                if self._ended or end < len(self._buffer) - _TOKEN:
+                    self.last_size, self._at = end - self._at, end
+                    return value
+            self._extend()
+
+    def _expect(self, characters: str) -> str:
+        found = self.peek()
+        if not found or found not in characters:
+            raise self._fault(f"Expecting {' or '.join(characters)}", self._at)
+        self._at += 1
+        return found
+
+    def _entries(self, opening: str, closing: str) -> Iterator[None]:
+        self._expect(opening)
+        if self.peek() == closing:
+            self._at += 1
+            return
+        yield
+        while self._expect("," + closing) == ",":
+            yield
+
+    def elements(self) -> Iterator[Sized]:
+        """A list's values, each with its place from 1 and its size."""
+        for place, _ in enumerate(self._entries("[", "]"), 1):
+            yield place, self.value(), self.last_size
+
+    def members(self) -> Iterator[str]:
+        """An object's keys. The caller takes or skips each one's value."""
+        for _ in self._entries("{", "}"):
+            key = self.value()
+            self._expect(":")
+            yield str(key)
+
+    def skip(self) -> None:
+        for _ in self.elements() if self.peek() == "[" else [self.value()]:
+            pass
+
+    def finish(self) -> None:
+        if self.peek():
+            raise self._fault("there is more after the end of the document", self._at)
+
+
+def json_lines(file: str, text: IO[str], limits: Limits) -> Iterator[Sized]:
+    for number, line in enumerate(iter(lambda: text.readline(limits.max_json_bytes + 1), ""), 1):
+        if len(line) > MIB:
+            _hold_size(limits, len(line))
+            limits.admit_json(line)
+        try:
+            yield number, pydantic_core.from_json(line), len(line)
+        except ValueError:
+            # The slower parser also takes half of a surrogate pair, which a cut-off model answer can hold.
+            if line := line.strip().strip("\ufeff"):
+                yield number, _loads(file, number, line), len(line)
+
+
+def _loads(file: str, number: int, line: str) -> Any:
+    try:
+        return json.loads(line)
+    except (ValueError, RecursionError) as error:
+        raise _not_json(file, number, getattr(error, "msg", "it nests too deep, or a number is too long")) from None
+
+
+def _hold_size(limits: Limits, size: int) -> None:
+    limits.hold("max_json_bytes", size, "characters in one record of a file", "Leave out long transcripts")
+
+
+def _not_json(file: str, line: int, cause: str) -> Refusal:
+    return unreadable(file, f"Line {line:,} is not valid JSON ({cause}). If the file was cut off, save it again")

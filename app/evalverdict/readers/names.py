@@ -1,0 +1,43 @@
+"""The usual names of columns, and when two names are the same."""
+
+import functools
+import re
+import unicodedata
+from collections.abc import Iterable
+
+SYSTEM = ("system", "model", "model_id", "method", "variant", "prompt", "model_name")
+ITEM = ("item", "item_id", "example_id", "doc_id", "question_id", "id")
+# These name the item only where none of the above does.
+ITEM_OTHERWISE = ("task_id", "instance_id", "problem_id", "sample_id")
+TASK = ("task", "task_name", "benchmark", "benchmark_id", "dataset")
+SEED = ("seed",)
+TERMINAL = ("terminal", "status", "state")
+DESIGN = {"cluster": "cluster_column", "cluster_id": "cluster_column", "replicate": "replicate_column"}
+COUNTERS = ("epoch", "repeat", "trial", "attempt", "run", "run_id", "experiment_id", "index", "unnamed:_0")
+KEYS = frozenset({*SYSTEM, *ITEM, *ITEM_OTHERWISE, *TASK, *SEED, *TERMINAL})
+NEVER_SCORES = frozenset({*KEYS, *DESIGN, *COUNTERS})
+
+_PREFIX = re.compile(r"^(metrics|params|metadata|tags)\.", re.IGNORECASE)
+
+
+@functools.lru_cache(4096)
+def folded(name: str) -> str:
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
+
+
+def unprefixed(name: str) -> str:
+    return _PREFIX.sub("", name)
+
+
+def plain(name: str) -> str:
+    return folded(unprefixed(name))
+
+
+def matching(name: str, names: Iterable[str]) -> list[str]:
+    """The closest matches: as spelt, else in any case, else without a prefix such as `metrics.`."""
+    names, wanted = list(names), folded(name)
+    return (
+        [each for each in names if each == name]
+        or [each for each in names if folded(each) == wanted]
+        or [each for each in names if plain(each) == wanted]
+    )

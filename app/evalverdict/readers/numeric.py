@@ -1,0 +1,67 @@
+"""A column of a table as numbers. A cell that is no number is reported, never skipped."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from evalverdict.analyses.text import quoted
+from evalverdict.readers.cells import mostly_numbers, read_with, tidy
+from evalverdict.readers.options import DecimalMark
+from evalverdict.readers.source import ambiguous
+from evalverdict.readers.table import LINE, Table
+from evalverdict.stats.numerics import Floats
+
+_MARKS = {DecimalMark.POINT: ".", DecimalMark.COMMA: ","}
+
+
+class _Readings(NamedTuple):
+    point: pl.Series
+    comma: pl.Series
+
+    @classmethod
+    def of(cls, text: pl.Series) -> "_Readings":
+        return cls(read_with(text, "."), read_with(text, ","))
+
+    def proven_marks(self) -> set[str]:
+        """The marks that some cell can only be read with."""
+        readable = (self.point.is_not_null() | self.comma.is_not_null()).sum()
+        return {mark for mark, other in ((".", self.comma), (",", self.point)) if other.count() < readable}
+
+
+def numbers(table: Table, column: str, decimal: DecimalMark | None) -> Floats:
+    """NaN stands for a cell without a value."""
+    cells = table.frame[column]
+    values = cells.cast(pl.Float64, strict=False)
+    if values.null_count() > cells.null_count() or table.delimiter in {";", "\t"} or decimal is DecimalMark.COMMA:
+        text = tidy(cells)
+        values = read_with(text, _MARKS[decimal]) if decimal else _by_evidence(table, column, text)
+        if (bad := values.is_null() & text.is_not_null()).any():
+            cause = f"has {quoted(cells.filter(bad)[0])} in column {quoted(column)}, which is not a number"
+            raise table.fault_at(bad, f"{cause} in the column's format. Correct it, or empty it if there is no score")
+        percent = text.str.ends_with("%")
+        if percent.any() and (bare := ~percent & (values.abs() > 1)).any():
+            raise table.fault_at(bare, f"lacks the percent sign that others in {quoted(column)} have. Use one unit")
+    return np.array(values.to_numpy(), dtype=float)
+
+
+def _by_evidence(table: Table, column: str, text: pl.Series) -> pl.Series:
+    readings = _Readings.of(text)
+    if readings.proven_marks():
+        return max(readings, key=pl.Series.count)
+    differs = (readings.point != readings.comma).fill_null(False)
+    if not differs.any():
+        return readings.point
+    others = (tidy(cells) for cells in table.frame.drop(LINE).head(2000) if mostly_numbers(cells))
+    marks = set().union(*(_Readings.of(other).proven_marks() for other in others))
+    if not text.str.contains(",", literal=True).any():
+        # 1.234 is over a thousand only where a spreadsheet with decimal commas may have written it.
+        if table.delimiter not in {";", "\t"} or marks == {"."} or (table.delimiter == "\t" and not marks):
+            return readings.point
+    elif len(marks) == 1:
+        return readings.point if marks == {"."} else readings.comma
+    line, cell = (table.frame[name].filter(differs)[0] for name in (LINE, column))
+    cause = (
+        f"{quoted(cell)} ({table.place} {line:,}, column {quoted(column)}) may have a decimal mark or a thousands mark"
+    )
+    raise ambiguous(table.file, cause, "decimal", list(map(str, DecimalMark)))

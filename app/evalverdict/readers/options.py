@@ -1,0 +1,111 @@
+"""What the two file routes and the two commands take. This module does not load Polars."""
+
+import re
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
+from typing import Annotated, Any, Self
+
+import pydantic_core
+from pydantic import Field
+
+from evalverdict.analyses.comparison import ComparisonRules
+from evalverdict.analyses.criteria import LoopRules, MetricRules
+from evalverdict.analyses.fields import Name
+from evalverdict.analyses.leaderboard import LeaderboardRules
+from evalverdict.analyses.refusal import Refusal, pointer_to
+from evalverdict.analyses.requests import parse
+
+_LISTS = ("where", "guardrails")
+
+
+class Layout(StrEnum):
+    """`long` has one score a row; `wide` has one system a column."""
+
+    LONG = "long"
+    WIDE = "wide"
+
+
+class DecimalMark(StrEnum):
+    """With `point`, 1,234 is over a thousand; with `comma` it is under two."""
+
+    POINT = "point"
+    COMMA = "comma"
+
+
+def _json_value(text: str) -> Any:
+    try:
+        return pydantic_core.from_json(
+            {"True": "true", "False": "false", "TRUE": "true", "FALSE": "false"}.get(text, text)
+        )
+    except ValueError:
+        return float(text) if re.fullmatch(r"\.\d+", text) else text
+
+
+class FileOptions(LoopRules):
+    metric: Name | None = None
+    """The column or scorer to judge. Needed when there are several."""
+    where: Annotated[list[Name], Field(max_length=1000, fail_fast=True, default_factory=list)]
+    """Conditions `column=value` that keep some rows. Those on one column are alternatives."""
+    candidate_name: Name | None = None
+    """The changed system."""
+    system_column: Name | None = None
+    """The column that names the system, if it has no usual name."""
+    decimal: DecimalMark | None = None
+    """The decimal mark. Needed only when the numbers can be read both ways."""
+
+    @classmethod
+    def from_text(cls, fields: Mapping[str, Sequence[str]]) -> Self:
+        """From form fields or flags. An empty one is not given; numbers, booleans and objects are written as JSON."""
+        data: dict[str, Any] = {}
+        for name, given in fields.items():
+            texts = [text for text in given if text.strip()]
+            if name in _LISTS and texts:
+                values = [text if name == "where" else _json_value(text) for text in texts]
+                data[name] = values[0] if len(values) == 1 and isinstance(values[0], list) else values
+            elif len(set(texts)) > 1:
+                raise Refusal.at(pointer_to(name), "Is given more than once; give it one value")
+            elif texts:
+                is_name = name in {"metric", "filter", "hypothesis_id"} or name.endswith(("_name", "_column"))
+                data[name] = texts[0] if is_name else _json_value(texts[0])
+        return parse(cls, data)
+
+    def conditions(self) -> dict[str, list[str]]:
+        conditions: dict[str, list[str]] = {}
+        for condition in self.where:
+            column, equals, value = condition.partition("=")
+            if not equals or not column.strip():
+                raise Refusal.at("/where", "Should have the form column=value, such as task=gsm8k")
+            conditions.setdefault(column.strip(), []).append(value.strip())
+        return conditions
+
+    def named_columns(self) -> list[str]:
+        named = [value for option, value in self if option.endswith("_column") or option == "metric"]
+        return [*filter(None, named), *self.conditions(), *(guardrail.name for guardrail in self.guardrails)]
+
+
+class ScoreFileOptions(ComparisonRules, LeaderboardRules, FileOptions):
+    """Files of per-item results, and how to read and compare them."""
+
+    baseline_name: Name | None = None
+    """The system to beat. If not given, the first one met. With `candidate_name` it picks one pair."""
+    filter: Name | None = None
+    """Which of lm-evaluation-harness's filters to read."""
+    layout: Layout | None = None
+    """A table's shape. If not given, wide when it has several score columns, no system column and no `metric`."""
+    item_column: Name | None = None
+    """The column that names the item, if it has no usual name; or `row` to pair rows by their order."""
+    cluster_column: Name | None = None
+    """The column, or key of an item's metadata, that names its passage, subject or repository."""
+    replicate_column: Name | None = None
+    """The column that names the few-shot example set, wording or order."""
+
+
+class RunFileOptions(MetricRules, FileOptions):
+    """Tables with one run a row, and how to read and judge them."""
+
+    baseline_name: Name
+    """The system to beat. It is required because trackers list runs newest first."""
+    seed_column: Name | None = None
+    """The column that holds the seed, if it is not named `seed`."""
+    terminal_column: Name | None = None
+    """The column that says how a run ended, if it has no usual name."""

@@ -1,0 +1,149 @@
+"""Which column means what, and which rows count. Whatever has several readings is refused."""
+
+import unicodedata
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from evalverdict.analyses.results import caveat
+from evalverdict.analyses.text import counted, listing, quoted
+from evalverdict.readers import names
+from evalverdict.readers.cells import mostly_numbers
+from evalverdict.readers.options import FileOptions
+from evalverdict.readers.source import ambiguous, unreadable
+from evalverdict.readers.table import LINE, UNNAMED, Table
+
+_SUMMARY = r"(?i)^(grand |sub-?)?(totals?|sum|mean|average|avg|overall|median|std|sd|stdev|count):?$"
+
+
+def offered(table: Table) -> list[str]:
+    return [column for column in table.columns if column != UNNAMED]
+
+
+def named_column(table: Table, name: str, option: str, choices: Sequence[str] | None = None) -> str:
+    found = names.matching(name, table.frame.drop(LINE).columns)
+    if not found:
+        raise unreadable(
+            table.file, f"It has no column {quoted(name)}", option, offered(table) if choices is None else choices
+        )
+    if len(found) > 1:
+        raise ambiguous(table.file, f"Several columns could be {quoted(name)}", option, found)
+    return found[0]
+
+
+def role_column(
+    table: Table, options: FileOptions, option: str, usual: Sequence[str], taken: Collection[str | None] = ()
+) -> str | None:
+    """The column that the option names, or else the one with a usual name."""
+    if given := getattr(options, option):
+        return named_column(table, given, option)
+    frame = table.frame
+    found = [
+        column for name in usual for column in frame.columns if names.plain(column) == name and column not in taken
+    ]
+    found = [column for column in found if frame[column].count()]
+    if len(found) < 2:
+        return found[0] if found else None
+    varying = [column for column in found if frame[column].n_unique() > 1] or found
+    # Columns that split the rows alike are one reading.
+    if any(frame[column].n_unique() < pl.DataFrame([frame[each] for each in varying]).n_unique() for column in varying):
+        raise ambiguous(table.file, f"Several columns could be the {option.removesuffix('_column')}", option, varying)
+    return varying[0]
+
+
+def score_columns(table: Table, taken: Collection[str | None]) -> list[str]:
+    """The columns that hold numbers and have no other part to play."""
+    if table.log:
+        possible = [column for column in table.frame.columns if column.startswith("metrics.")]
+    else:
+        free = (column for column in table.frame.columns if column not in {LINE, UNNAMED, *taken})
+        possible = [column for column in free if names.plain(column) not in names.NEVER_SCORES]
+    return [column for column in possible if mostly_numbers(table.frame[column])]
+
+
+def the_metric(file: str, candidates: Sequence[str]) -> str:
+    choices = list({names.folded(name): name for name in reversed(candidates)}.values())[::-1]
+    if not choices:
+        raise unreadable(file, "It has no column of scores. Check that the run was scored, and that scores are numbers")
+    if len(choices) > 1:
+        raise ambiguous(file, "It has several metrics", "metric", list(dict.fromkeys(candidates)))
+    return choices[0]
+
+
+def filled(table: Table, column: str) -> pl.Series:
+    cells = table.frame[column]
+    if cells.null_count():
+        raise table.fault_at(
+            cells.is_null(), f"has nothing in column {quoted(column.strip())}. Fill it in, or remove the row"
+        )
+    return cells
+
+
+def system_names(table: Table, column: str) -> pl.Series:
+    cells = filled(table, column)
+    spellings: dict[str, str] = {}
+    for name in cells.unique(maintain_order=True):
+        if (other := spellings.setdefault(" ".join(name.casefold().split()), name)) != name:
+            cause = f"has the system {quoted(name)}, and others have {quoted(other)}. Spell one system one way"
+            raise table.fault_at(cells == name, cause)
+    return cells
+
+
+def named_system(file: str, name: str, systems: Sequence[str], option: str) -> str:
+    found = names.matching(name, systems)
+    if len(found) != 1:
+        raise unreadable(file, f"No system is named {quoted(name)}", option, systems)
+    return found[0]
+
+
+def selected(tables: list[Table], options: FileOptions) -> list[Table]:
+    """The tables that `where` leaves rows in, with those rows."""
+    for name, values in options.conditions().items():
+        columns = [(table, table.frame[named_column(table, name, "where", _conditions(table))]) for table in tables]
+        for value in values:
+            if not any(_equals(cells, [value]).any() for _, cells in columns):
+                met = pl.concat([cells.rename("") for _, cells in columns]).drop_nulls().unique(maintain_order=True)
+                choices = [f"{name}={each}" for each in met.head(200)]
+                raise unreadable(tables[0].file, f"No row has {quoted(f'{name}={value}')}", "where", choices)
+        tables = [table.keeping(rows) for table, cells in columns if (rows := _equals(cells, values)).any()]
+    return tables
+
+
+def _conditions(table: Table) -> list[str]:
+    return [f"{column}=..." for column in offered(table)]
+
+
+def _equals(cells: pl.Series, values: list[str]) -> pl.Series:
+    """As spelt, else in any case, else as numbers: a table that says 1415.0 means 1415."""
+    rows = pl.repeat(False, len(cells), eager=True)
+    for value in values:
+        wanted = pl.Series([unicodedata.normalize("NFC", value)])
+        same = cells.fill_null("") == wanted
+        if not same.any() or cells.str.to_lowercase().n_unique() < cells.n_unique():
+            same = cells.fill_null("").str.to_lowercase() == wanted.str.to_lowercase()
+        if not same.any():
+            same = (cells.cast(pl.Float64, strict=False) == wanted.cast(pl.Float64, strict=False)).fill_null(False)
+        rows |= same
+    return rows
+
+
+def without_summaries(table: Table, system: str | None, label: str | None) -> Table:
+    """Leaves out rows such as Total or Mean below a system's rows, and says so. `label` is the item or seed column."""
+    frame = table.frame
+    first = frame[next(column for column in frame.columns if column != UNNAMED or label == UNNAMED)]
+    labels = frame[label] if label else first.clear(len(first))
+    flagged = labels.str.contains(_SUMMARY).fill_null(False)
+    if (beside := labels.is_null() & first.str.contains(_SUMMARY).fill_null(False)).any():
+        # A system may well be called "mean", but then it has more rows than one.
+        flagged |= beside & first.is_unique() if first.name == system else beside
+    if table.log or not flagged.any():
+        return table
+    groups = pl.DataFrame({"flagged": flagged, "system": frame[system] if system else ""})
+    last = groups.select(pl.col("flagged").cast(pl.Int8).cum_min(reverse=True).over("system") == 1).to_series()
+    if not last.any() or last.all():
+        return table
+    where = f"{quoted(table.file)}, at {table.place} {listing(frame[LINE].filter(last))}"
+    message = f"Left out {counted(int(last.sum()), 'summary row')} of {where}. If they are results, rename them."
+    warning = caveat("summary_rows", message)
+    return replace(table.keeping(~last), warnings=[*table.warnings, warning])

@@ -1,0 +1,116 @@
+"""Files of per-item results, analysed as their number of systems suggests."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from evalverdict.analyses.comparison import ComparisonRequest, compare
+from evalverdict.analyses.leaderboard import LeaderboardRequest, rank_systems
+from evalverdict.analyses.limits import Limits
+from evalverdict.analyses.mean import MeanRequest, MeanResult, mean_interval
+from evalverdict.analyses.refusal import Refusal
+from evalverdict.analyses.requests import AnyRequest, parse
+from evalverdict.analyses.results import Caveat, Result, caveat
+from evalverdict.analyses.score_files import ScoreFileResult
+from evalverdict.analyses.text import counted, quoted
+from evalverdict.readers import names
+from evalverdict.readers.options import ScoreFileOptions
+from evalverdict.readers.roles import named_system
+from evalverdict.readers.source import Source, ambiguous
+from evalverdict.readers.systems import as_scores, read_systems
+
+_USUALLY_LOWER = re.compile(r"(^|[_./])(loss|error|errors|wer|cer|latency|cost|tokens|seconds|time|ms)($|[_./])")
+_CHANGE_THE_TEST = ("paired", "scale", "sequential", "guardrails", "stream", "paired_replicates")
+_CHANGE_THE_VERDICT = ("improvement_threshold", "improvement_mode", "max_n")
+
+
+def compare_files(sources: Sequence[Source], options: ScoreFileOptions, limits: Limits) -> ScoreFileResult:
+    metric, parts, warnings = read_systems(sources, options, limits)
+    baseline, candidate = _sides(sources[0].name, list(parts), options)
+    if candidate is not None:
+        parts = {name: each for name, each in parts.items() if name in {baseline, candidate}}
+    for each in parts.values():
+        limits.hold("max_scores", sum(len(part.scores) for part in each), "scores for one system")
+    scores = dict(zip(parts, as_scores(parts, with_metrics=candidate is not None), strict=True))
+    warnings += _direction_caveats(metric, options, len(scores))
+
+    def request(model: type[AnyRequest], **fields: Any) -> AnyRequest:
+        shared = {option: value for option, value in options if option in model.model_fields and option != "metric"}
+        parsed = parse(model, shared | fields)
+        limits.admit(parsed.workload())
+        return parsed
+
+    analysis: Result
+    comparison = None
+    leaderboard = None
+    if baseline is not None and candidate is not None:
+        comparison = compare(
+            request(ComparisonRequest, baseline=scores[baseline], candidate=scores[candidate], metric=metric)
+        )
+        analysis, means = comparison, [comparison.baseline, comparison.candidate]
+    elif len(scores) > 2:
+        warnings += _check_unused(options, len(scores))
+        leaderboard = rank_systems(
+            request(LeaderboardRequest, systems=list(scores.values()), baseline_name=baseline), limits
+        )
+        fields = MeanResult.model_fields
+        analysis, means = (
+            leaderboard,
+            [MeanResult(**{key: getattr(row, key) for key in fields}) for row in leaderboard.rows],
+        )
+    else:
+        options.check_missing()
+        warnings += _check_unused(options, 1)
+        analysis = mean_interval(
+            request(MeanRequest, **next(iter(scores.values())), confidence=min(1 - options.alpha, 1 - 1e-16))
+        )
+        means = [analysis]
+    by_name = {mean.name: mean for mean in means}
+    return ScoreFileResult(
+        method=analysis.method,
+        warnings=warnings + analysis.warnings,
+        metric=metric,
+        systems=[by_name[name] for name in scores],
+        comparison=comparison,
+        leaderboard=leaderboard,
+    )
+
+
+def _sides(file: str, systems: list[str], options: ScoreFileOptions) -> tuple[str | None, str | None]:
+    """The baseline, if there is one, and the candidate, if this is a comparison."""
+    baseline, candidate = (
+        None if (name := getattr(options, option)) is None else named_system(file, name, systems, option)
+        for option in ("baseline_name", "candidate_name")
+    )
+    if candidate is not None and (baseline == candidate or len(systems) == 1):
+        raise Refusal.at("/candidate_name", "A comparison needs two different systems; name or add another")
+    if candidate is None and len(systems) != 2:
+        return baseline, None
+    others = [name for name in systems if name not in {baseline, candidate}]
+    if baseline is None and candidate == systems[0] and len(others) > 1:
+        raise ambiguous(
+            file, "The first system is the candidate, so it cannot be the baseline", "baseline_name", others
+        )
+    return baseline or others[0], candidate or others[-1]
+
+
+def _check_unused(options: ScoreFileOptions, count: int) -> list[Caveat]:
+    """An option that only a comparison has must not seem to have been obeyed."""
+    defaults = parse(ScoreFileOptions, {})
+    changed = [
+        name for name in (*_CHANGE_THE_TEST, *_CHANGE_THE_VERDICT) if getattr(options, name) != getattr(defaults, name)
+    ]
+    if not changed:
+        return []
+    message = f"applies to two systems, and the files hold {counted(count, 'system')}"
+    if changed[0] in _CHANGE_THE_TEST and count > 1:
+        raise Refusal.at(f"/{changed[0]}", f"This {message}; set `baseline_name` and `candidate_name`")
+    return [caveat("unused_option", f"`{name}` {message}. Name a pair to use it.") for name in changed]
+
+
+def _direction_caveats(metric: str, options: ScoreFileOptions, count: int) -> list[Caveat]:
+    if count < 2 or "direction" in options.model_fields_set or not _USUALLY_LOWER.search(names.folded(metric)):
+        return []
+    return [
+        caveat("assumed_direction", f"A higher {quoted(metric)} was taken as better. Set `direction` to say which is.")
+    ]
