@@ -1,0 +1,63 @@
+"""Where marks go. Positions are percentages, so that a chart fits any width while its text keeps its size."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+from evalverdict.analyses.text import digits_to_tell_apart, number
+
+
+class Span(NamedTuple):
+    estimate: float
+    low: float | None
+    high: float | None
+
+
+class Axis:
+    def __init__(self, values: Iterable[float | None], label: Callable[[float, int], str] = number) -> None:
+        known = [value for value in values if value is not None]
+        low, high = min(known), max(known)
+        margin = (
+            max((high - low) / 12, 1e-11 * max(-low, high), 1e-300)
+            if high > low
+            else max(abs(low) / 10, 1e-300)
+            if low
+            else 1.0
+        )
+        self.low, self.high, self._label = low - margin, high + margin, label
+
+    def at(self, value: float) -> float:
+        return round(100 * (value - self.low) / (self.high - self.low), 2)
+
+    def ticks(self) -> list[tuple[float, str]]:
+        """Two to five round values, with their positions."""
+        rough = (self.high - self.low) / 5
+        power = 10.0 ** math.floor(math.log10(rough))
+        step = next(power * factor for factor in (1, 2, 5, 10, 20) if power * factor >= rough)
+        values = [index * step for index in range(math.ceil(self.low / step), math.floor(self.high / step) + 1)]
+        digits = digits_to_tell_apart(self.high, self.high - step)
+        return [(self.at(value), self._label(value, digits)) for value in values if 4 <= self.at(value) <= 96]
+
+
+@dataclass
+class EffectChart:
+    kind: ClassVar[str] = "effect"
+    span: Span
+    threshold: float
+    axis: Axis
+    description: str
+
+
+@dataclass
+class SeedChart:
+    kind: ClassVar[str] = "seeds"
+    baseline: list[float]
+    candidate: list[float]
+    worse: list[bool]
+    """For each pair; empty when the runs are not paired."""
+    axis: Axis
+    description: str
+
+
+Chart = EffectChart | SeedChart

@@ -1,0 +1,18 @@
+"""The report of files of scores."""
+
+from dataclasses import replace
+
+from evalverdict.analyses.score_files import ScoreFileResult
+from evalverdict.reports.leaderboards import leaderboard_report, mean_report
+from evalverdict.reports.report import Report
+from evalverdict.reports.verdicts import comparison_report
+
+
+def files_report(result: ScoreFileResult) -> Report:
+    if result.comparison is not None:
+        report = comparison_report(result.comparison)
+    elif result.leaderboard is not None:
+        report = leaderboard_report(result.leaderboard, result.metric)
+    else:
+        report = mean_report(result.systems[0], result.metric)
+    return replace(report, warnings=result.warnings)

@@ -1,0 +1,20 @@
+"""A report as one HTML file that needs nothing else."""
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from evalverdict.analyses.text import printable
+from evalverdict.reports.report import Report
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("evalverdict.reports"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.filters["printable"] = printable
+
+
+def as_html(report: Report) -> str:
+    return _TEMPLATES.get_template("report.html").render(report=report)

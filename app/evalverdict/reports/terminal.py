@@ -1,0 +1,36 @@
+"""A report in a terminal. Strings reach Rich only as Text, so that no name is read as markup."""
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from evalverdict.analyses.text import printable
+from evalverdict.reports.report import Grid, Report
+
+_COLOURS = {"improved": "green", "regressed": "red", "failed": "red", "noise": "yellow"}
+
+
+def _table(grid: Grid) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for index, title in enumerate(grid.header):
+        is_name = index == grid.name_column
+        table.add_column(Text(title), justify="left" if is_name else "right", overflow="fold", no_wrap=not is_name)
+    for row in grid.rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    return table
+
+
+def print_report(report: Report, console: Console) -> None:
+    def say(*parts: str | tuple[str, str]) -> None:
+        console.print(Text.assemble(*parts), soft_wrap=True)
+
+    say((printable(report.title), "bold"), "\n")
+    say((report.label, f"bold {_COLOURS.get(report.label, '')}"), f": {printable(report.lead)}")
+    for warning in report.warnings:
+        say(("warning", "yellow"), f" ({warning.code}): {printable(warning.message)}")
+    for section in report.sections:
+        if section.text or section.grid:
+            say("\n", (section.title, "bold"), f": {printable(section.text)}" if section.text else "")
+        if section.grid:
+            console.print(_table(section.grid))
