@@ -1,0 +1,1 @@
+"""Routes, problems, limits and metrics: the only code that knows HTTP."""

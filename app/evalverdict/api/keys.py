@@ -1,0 +1,24 @@
+"""Optional bearer keys."""
+
+import hmac
+
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from evalverdict.analyses.refusal import Refusal
+from evalverdict.api.bodies import refuse_early
+
+
+class RequireKey:
+    """Probes, the page and the docs stay open: they hold no one's data and do no work."""
+
+    def __init__(self, app: ASGIApp, keys: list[str]) -> None:
+        self._app, self._keys = app, [key.encode() for key in keys]
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http" and ("/v1/" in scope["path"] or scope["path"].endswith("/metrics")):
+            scheme, _, given = dict(scope["headers"]).get(b"authorization", b"").partition(b" ")
+            matches = [hmac.compare_digest(given.strip(), key) for key in self._keys]
+            if scheme.lower() != b"bearer" or not any(matches):
+                refusal = Refusal("unauthorized", "Send one of the service's keys as `Authorization: Bearer KEY`.")
+                return await refuse_early(refusal, receive, send)
+        return await self._app(scope, receive, send)

@@ -1,0 +1,131 @@
+"""The command `evalverdict`. Heavy modules load inside each command, so that --help answers at once."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from evalverdict import __version__
+from evalverdict.cli import flags
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"evalverdict {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def main(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Tells whether a change to a model, a prompt or a training run is real."""
+    # Work is spread over processes, and a matrix product on one thread gives the same bytes on any number of cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("POLARS_MAX_THREADS", "2")
+
+
+@app.command()
+def serve(
+    host: Annotated[str, typer.Option(envvar="EVALVERDICT_HOST", help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The port.")] = 8000,
+    workers: Annotated[int, typer.Option(min=1, envvar="EVALVERDICT_WORKERS", help="Server processes.")] = 1,
+) -> None:
+    """Start the service. Settings are the environment variables EVALVERDICT_*."""
+    from evalverdict.api.server import serve as run_server
+    from evalverdict.cli.commands import refusals_exit
+    from evalverdict.settings import load_settings
+
+    with refusals_exit():
+        load_settings()
+    run_server(host, port, workers)
+
+
+@app.command()
+def compare(
+    context: typer.Context,
+    paths: Annotated[
+        list[Path],
+        typer.Argument(metavar="FILE_OR_FOLDER...", help="Logs of lm-eval, Inspect or promptfoo, or tables."),
+    ],
+    metric: flags.Metric = None,
+    baseline_name: Annotated[str | None, typer.Option(help="The system to beat. [default: the first]")] = None,
+    candidate_name: flags.CandidateName = None,
+    direction: Annotated[str | None, typer.Option(help="higher_is_better (default) or lower_is_better.")] = None,
+    where: flags.Where = None,
+    filter: Annotated[str | None, typer.Option(help="Which of lm-eval's filters to read.")] = None,
+    layout: Annotated[str | None, typer.Option(help="long (a score a row) or wide (a system a column).")] = None,
+    system_column: flags.SystemColumn = None,
+    item_column: Annotated[str | None, typer.Option(help="The column that names the item, or 'row'.")] = None,
+    cluster_column: Annotated[str | None, typer.Option(help="The column or metadata key that groups items.")] = None,
+    replicate_column: Annotated[str | None, typer.Option(help="The column that names the example set.")] = None,
+    decimal: flags.Decimal = None,
+    missing: Annotated[str | None, typer.Option(help="Missing scores: error (default), drop or zero.")] = None,
+    paired: flags.Paired = None,
+    paired_replicates: Annotated[bool, typer.Option(help="Both sides used the same example sets.")] = False,
+    alpha: flags.Alpha = None,
+    scale: flags.Scale = None,
+    improvement_threshold: Annotated[
+        float | None, typer.Option(help="The smallest gain that matters. [default: 0]")
+    ] = None,
+    improvement_mode: Annotated[str | None, typer.Option(help="absolute (default) or relative.")] = None,
+    correction: Annotated[
+        str | None, typer.Option(help="holm (default), bonferroni, benjamini_hochberg or none.")
+    ] = None,
+    include_pairs: Annotated[bool, typer.Option(help="Return every pair of a leaderboard.")] = True,
+    seed: Annotated[int | None, typer.Option(help="Fixes the splits that correct the winner's score.")] = None,
+    hypothesis_id: flags.HypothesisId = None,
+    sequential: flags.Sequential = False,
+    max_n: flags.MaxN = None,
+    guardrails: flags.Guardrails = None,
+    stream: flags.Stream = None,
+    as_json: flags.Json = False,
+    markdown: flags.Markdown = False,
+    html: flags.Html = None,
+    fail_on: flags.FailOn = None,
+) -> None:
+    """Compare systems from their results on items: a verdict for two, a leaderboard for more."""
+    from evalverdict.cli.commands import run_compare
+
+    run_compare(context.params)
+
+
+@app.command()
+def judge(
+    context: typer.Context,
+    paths: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Tables with one run a row.")],
+    metric: flags.Metric = None,
+    direction: Annotated[str | None, typer.Option(help="higher_is_better or lower_is_better. [required]")] = None,
+    baseline_name: Annotated[str | None, typer.Option(help="The system to beat. [required]")] = None,
+    candidate_name: flags.CandidateName = None,
+    where: flags.Where = None,
+    system_column: flags.SystemColumn = None,
+    seed_column: Annotated[str | None, typer.Option(help="The column that holds the seed.")] = None,
+    terminal_column: Annotated[str | None, typer.Option(help="The column that says how a run ended.")] = None,
+    decimal: flags.Decimal = None,
+    paired: flags.Paired = None,
+    significance_threshold: flags.Alpha = None,
+    scale: flags.Scale = None,
+    improvement_threshold: Annotated[
+        float | None, typer.Option(help="The smallest gain that matters. [default: 0.02]")
+    ] = None,
+    improvement_mode: Annotated[
+        str | None, typer.Option(help="relative (default; absolute for logs) or absolute.")
+    ] = None,
+    hypothesis_id: flags.HypothesisId = None,
+    sequential: flags.Sequential = False,
+    max_n: flags.MaxN = None,
+    guardrails: flags.Guardrails = None,
+    stream: flags.Stream = None,
+    as_json: flags.Json = False,
+    markdown: flags.Markdown = False,
+    html: flags.Html = None,
+    fail_on: flags.FailOn = None,
+) -> None:
+    """Judge a change from a table of runs, such as MLflow's or Weights & Biases' export."""
+    from evalverdict.cli.commands import run_judge
+
+    run_judge(context.params)

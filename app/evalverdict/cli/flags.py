@@ -1,0 +1,29 @@
+"""Flags that both file commands take. Their values are checked by the routes' own models."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+Metric = Annotated[str | None, Option(help="The column or scorer to judge. Needed when there are several.")]
+CandidateName = Annotated[str | None, Option(help="The changed system.")]
+Where = Annotated[list[str] | None, Option(metavar="COLUMN=VALUE", help="Keep some rows. May be repeated.")]
+SystemColumn = Annotated[str | None, Option(help="The column that names the system.")]
+Decimal = Annotated[str | None, Option(help="The decimal mark, point or comma, where 1,234 could be either.")]
+Paired = Annotated[
+    bool | None,
+    Option("--paired/--no-paired", " /--unpaired", help="Both sides ran on the same items or seeds. [default: paired]"),
+]
+Alpha = Annotated[float | None, Option(help="The two-sided significance level. [default: 0.05]")]
+Scale = Annotated[str | None, Option(help="linear (default) or log.")]
+HypothesisId = Annotated[str | None, Option(help="Comes back in the verdict.")]
+Sequential = Annotated[bool, Option(help="Stay valid however often you look.")]
+MaxN = Annotated[int | None, Option(help="The most seeds or items that you will pay for.")]
+Guardrails = Annotated[
+    list[str] | None, Option(metavar="JSON", help="A metric that must not get worse. May be repeated.")
+]
+Stream = Annotated[str | None, Option(metavar="JSON", help='The place in a queue: {"position": 3, "discoveries": 1}.')]
+Json = Annotated[bool, Option("--json", help="Print the route's JSON.")]
+Markdown = Annotated[bool, Option("--markdown", help="Print the report as Markdown.")]
+Html = Annotated[Path | None, Option(metavar="FILE", help="Also write the report as one HTML file.")]
+FailOn = Annotated[list[str] | None, Option(metavar="VERDICTS", help="Exit 1 on these, such as regressed,failed.")]
