@@ -12,7 +12,7 @@ from evalverdict.stats.corrections import lond_level
 
 
 class Direction(StrEnum):
-    """Which way is better."""
+    """Higher is better for accuracy or reward; lower for loss, latency or cost."""
 
     HIGHER_IS_BETTER = "higher_is_better"
     LOWER_IS_BETTER = "lower_is_better"

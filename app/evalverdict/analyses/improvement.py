@@ -54,7 +54,7 @@ class Improvement:
         change = test.difference / level
         if not at_most(errors.baseline, 0.05):
             self.warnings.append(_NOISY_BASELINE)
-        elif errors.difference and errors.delta_method(change) > _TOLERATED_WIDENING * errors.difference:
+        elif self.difference_bounds and errors.delta_method(change) > _TOLERATED_WIDENING * errors.difference > 0:
             self.warnings.append(_UNCERTAIN_RATIO)
         if isinstance(test, TTest) and test.standard_error and self.difference_bounds:
             critical = (self.difference_bounds[1] - self.difference_bounds[0]) / (2 * test.standard_error)

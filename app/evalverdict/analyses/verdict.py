@@ -34,7 +34,7 @@ class GuardrailStatus(StrEnum):
 
 
 class NextStep(Record):
-    """What to do now."""
+    """A loop's next action, and the size that it needs."""
 
     action: Action
     """The step."""

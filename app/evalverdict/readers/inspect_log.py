@@ -139,6 +139,6 @@ def _completeness(source: Source, header: Record, found: int) -> list[Caveat]:
     planned = len(ids) * (epochs if isinstance(epochs, int) else 1) if isinstance(ids, list) else 0
     if status == "success" and found >= planned:
         return []
-    held = f"{found:,} of {planned:,} samples" if planned else f"{found:,} samples"
-    message = f"{short(source.name)} has the status {quoted(status)} and holds {held}. Those that finish first are"
-    return [caveat("incomplete_log", f"{message} rarely typical: run the rest.")]
+    held = f"{found:,} of {planned:,} samples" if found < planned else f"{found:,} samples"
+    message = f"{short(source.name)} has the status {quoted(status)} and holds {held}."
+    return [caveat("incomplete_log", f"{message} Finish the run: the samples that end first are rarely typical.")]

@@ -18,13 +18,8 @@ class Axis:
     def __init__(self, values: Iterable[float | None], label: Callable[[float, int], str] = number) -> None:
         known = [value for value in values if value is not None]
         low, high = min(known), max(known)
-        margin = (
-            max((high - low) / 12, 1e-11 * max(-low, high), 1e-300)
-            if high > low
-            else max(abs(low) / 10, 1e-300)
-            if low
-            else 1.0
-        )
+        margin = max((high - low) / 12, 1e-11 * max(-low, high)) if high > low else abs(low) / 10 or 1.0
+        margin = max(margin, 1e-300)
         self.low, self.high, self._label = low - margin, high + margin, label
 
     def at(self, value: float) -> float:

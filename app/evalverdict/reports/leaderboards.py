@@ -7,7 +7,7 @@ from evalverdict.analyses.mean import MeanResult
 from evalverdict.analyses.text import confidence_label, counted, digits_to_tell_apart, number, short
 from evalverdict.reports.charts import Axis, Span
 from evalverdict.reports.methods import in_words
-from evalverdict.reports.report import Grid, Report, Section, ends, figure
+from evalverdict.reports.report import Grid, Report, Section, column_format, ends, figure
 
 _CORRECTIONS = {
     "holm": "Holm's correction",
@@ -31,7 +31,14 @@ def _drawn(header: list[str], rows: list[list[str]], means: Sequence[MeanResult]
 
 def mean_report(mean: MeanResult, metric: str) -> Report:
     name = mean.name or "the system"
-    row = [name, number(mean.estimate, 4), ends(mean.interval), figure(mean.standard_error, 3), f"{mean.n_scores:,}"]
+    written = column_format([mean.estimate], 4)
+    row = [
+        name,
+        written(mean.estimate),
+        ends(mean.interval, written),
+        figure(mean.standard_error, 3),
+        f"{mean.n_scores:,}",
+    ]
     lead = f"{short(metric)} is {row[1]} ({_level(mean)} {row[2]}) on {counted(mean.n_items, 'item')}."
     grid = _drawn(["System", "Mean", _level(mean), "SE", "Scores"], [row], [mean], 0)
     sections = [Section("Score", grid=grid), Section("Method", f"{in_words(mean.method)}.")]
@@ -41,15 +48,16 @@ def mean_report(mean: MeanResult, metric: str) -> Report:
 def leaderboard_report(board: Leaderboard, metric: str = "score") -> Report:
     top, winner, ranged = board.rows[0], board.winner, board.rows[0].rank_low is not None
     digits = digits_to_tell_apart(top.estimate, board.rows[-1].estimate)
+    written = column_format([row.estimate for row in board.rows], digits)
     standing = _ranges(board.rows) if ranged else _against_baseline(board)
     rows = [
-        [str(row.rank), row.name or "", number(row.estimate, digits), ends(row.interval, digits - 1), place]
+        [str(row.rank), row.name or "", written(row.estimate), ends(row.interval, written), place]
         for row, place in zip(board.rows, standing, strict=True)
     ]
     header = ["Rank", "System", "Mean", _level(top), "Rank range" if ranged else "Against baseline"]
     sections = [Section("Ranking", grid=_drawn(header, rows, board.rows, 1))]
     if winner.corrected_estimate is not None:
-        corrected, interval = number(winner.corrected_estimate, digits), ends(winner.interval, digits - 1)
+        corrected, interval = written(winner.corrected_estimate), ends(winner.interval, written)
         text = (
             "The top score of many is flattered by luck. Picked on half of the items and scored on the rest, the "
             f"winner gets {corrected}. Allowing for the pick, its interval is {interval}."
@@ -65,12 +73,13 @@ def leaderboard_report(board: Leaderboard, metric: str = "score") -> Report:
         f"{counted(board.n_pairs, 'pair')}; {board.direction.replace('_', ' ')}."
     )
     title = f"{counted(len(rows), 'system')} by {metric}"
-    return Report(title, "leaderboard", _lead(board, digits), board.warnings, [*sections, Section("Method", method)])
+    sections.append(Section("Method", method))
+    return Report(title, "leaderboard", _lead(board, written(top.estimate)), board.warnings, sections)
 
 
-def _lead(board: Leaderboard, digits: int) -> str:
+def _lead(board: Leaderboard, score: str) -> str:
     top, tied = board.rows[0], sum(row.rank == 1 for row in board.rows) > 1
-    lead = f"{short(top.name)} {'shares the lead' if tied else 'leads'} with {number(top.estimate, digits)}"
+    lead = f"{short(top.name)} {'shares the lead' if tied else 'leads'} with {score}"
     if top.rank_high == 1:
         lead += ", significantly ahead of every other system"
     elif top.rank_high is not None:

@@ -16,6 +16,12 @@ def _text(text: str) -> str:
     return _AUTOLINK.sub("\\1\u2060", _MARKUP.sub(r"\\\g<0>", safe))
 
 
+def _message(text: str) -> str:
+    """A warning keeps the code marks around the options that it names."""
+    parts = re.split(r"(`[a-z_.]+(?:: [a-z]+)?`)", text)
+    return "".join(part if index % 2 else _text(part) for index, part in enumerate(parts))
+
+
 def _table(grid: Grid) -> str:
     rule = ["---" if index == grid.name_column else "---:" for index in range(len(grid.header))]
     rows = [list(map(_text, grid.header)), rule, *(list(map(_text, row)) for row in grid.rows)]
@@ -25,7 +31,7 @@ def _table(grid: Grid) -> str:
 def as_markdown(report: Report) -> str:
     blocks = [f"**{report.label.capitalize()}**: {_text(report.lead)}", f"## {_text(report.title)}"]
     if report.warnings:
-        blocks.append("\n".join(f"- Warning (`{each.code}`): {_text(each.message)}" for each in report.warnings))
+        blocks.append("\n".join(f"- Warning (`{each.code}`): {_message(each.message)}" for each in report.warnings))
     for section in report.sections:
         if section.text or section.grid:
             blocks += [f"### {section.title}", _text(section.text), _table(section.grid) if section.grid else ""]

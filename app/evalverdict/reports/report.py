@@ -1,5 +1,7 @@
 """What a report says, apart from how it is written. Every string in it is plain text."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from evalverdict.analyses.results import Caveat, Interval
@@ -40,5 +42,14 @@ def figure(value: float | None, digits: int = 4) -> str:
     return "n/a" if value is None else number(value, digits)
 
 
-def ends(interval: Interval | None, digits: int = 3) -> str:
-    return "n/a" if interval is None else f"{number(interval.low, digits)} to {number(interval.high, digits)}"
+def column_format(values: list[float], digits: int) -> Callable[[float], str]:
+    """The same decimals for a whole column: enough for `digits` of its largest value."""
+    sizes = [abs(value) for value in values if value] or [1.0]
+    if not (1e-4 <= max(sizes) < 1e12 and min(sizes) > max(sizes) / 1e3):
+        return lambda value: number(value, digits)
+    decimals = max(0, digits - 1 - math.floor(math.log10(max(sizes))))
+    return lambda value: f"{value:z.{decimals}f}"
+
+
+def ends(interval: Interval | None, written: Callable[[float], str] = number) -> str:
+    return "n/a" if interval is None else f"{written(interval.low)} to {written(interval.high)}"

@@ -8,7 +8,7 @@ from evalverdict.analyses.text import confidence_label, counted, digits_to_tell_
 from evalverdict.analyses.verdict import Judgement, Outcome, Verdict
 from evalverdict.reports.charts import Axis, EffectChart, SeedChart, Span
 from evalverdict.reports.methods import in_words
-from evalverdict.reports.report import Grid, Report, Section, ends, figure
+from evalverdict.reports.report import Grid, Report, Section, column_format, ends, figure
 
 _MOST_RUNS_DRAWN, _MOST_RUNS_LISTED = 200, 30
 
@@ -32,15 +32,10 @@ def runs_report(
 def comparison_report(result: Comparison) -> Report:
     names = result.baseline.name or "baseline", result.candidate.name or "candidate"
     digits = digits_to_tell_apart(result.baseline.estimate, result.candidate.estimate)
+    written = column_format([result.baseline.estimate, result.candidate.estimate], digits)
     level = confidence_label(1 - result.significance_threshold)
     rows = [
-        [
-            name,
-            number(side.estimate, digits),
-            ends(side.interval, digits - 1),
-            f"{side.n_items:,}",
-            f"{side.n_scores:,}",
-        ]
+        [name, written(side.estimate), ends(side.interval, written), f"{side.n_items:,}", f"{side.n_scores:,}"]
         for name, side in zip(names, (result.baseline, result.candidate), strict=True)
     ]
     evidence = [Section("Systems", grid=Grid(["System", "Mean", f"{level} CI", "Items", "Scores"], rows))]
@@ -129,8 +124,9 @@ def _runs(verdict: Verdict, request: VerdictRequest, values: tuple[list[float], 
         text = f"The candidate is better on {sum(gain > 0 for gain in gains):,} of {counted(len(gains), 'seed')}."
         worse = [gain < 0 for gain in gains[:_MOST_RUNS_DRAWN]]
     if request.paired and len(baseline) <= _MOST_RUNS_LISTED:
+        written = column_format(baseline + candidate, digits)
         rows = [
-            [short(run.given_seed()), number(before, digits), number(after, digits), number(after - before)]
+            [short(run.given_seed()), written(before), written(after), number(after - before)]
             for run, before, after in zip(request.baseline, baseline, candidate, strict=True)
         ]
         grid = Grid(["Seed", "Baseline", "Candidate", "Difference"], rows)
