@@ -1,0 +1,63 @@
+PYTHON ?= python3
+HOST ?= 127.0.0.1
+PORT ?= 8000
+WORKERS ?= 1
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: serve test test-system lint openapi calibrate bench load constraints
+
+serve: .venv/runtime
+	exec $(BIN)/evalverdict serve --host $(HOST) --port $(PORT) --workers $(WORKERS)
+
+test: .venv/dev
+	$(BIN)/pytest
+
+# Needs Chromium, Node.js, nginx, git and a package index.
+test-system: .venv/dev
+	$(BIN)/pytest -m system
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+openapi: .venv/runtime
+	$(BIN)/python -m evalverdict.api.openapi > openapi/openapi.json
+
+calibrate: .venv/dev
+	$(BIN)/python -m calibration
+
+# Needs wrk. TABLE is the leaderboard's input: see docs/performance.md.
+bench: .venv/dev .venv/evalstats
+	$(BIN)/python -m benchmarks.speed $(if $(TABLE),--table '$(TABLE)')
+	$(BIN)/python -m benchmarks.scaling
+
+load: .venv/dev
+	$(BIN)/python -m benchmarks.load
+
+# Pins the newest versions that pyproject.toml allows.
+constraints:
+	$(PYTHON) -m venv --clear build/pins
+	build/pins/bin/python -m pip install --quiet '.[dev]'
+	build/pins/bin/python -m pip freeze --exclude evalverdict > constraints.txt
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "evalverdict needs Python 3.11 or later: name one with PYTHON=...")'
+	$(PYTHON) -m venv .venv
+
+.venv/runtime: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable .
+	$(BIN)/python -m compileall -q app
+	touch $@
+
+.venv/dev: .venv/runtime
+	$(INSTALL) --editable '.[dev]'
+	touch $@
+
+# A baseline with many dependencies of its own, kept apart from ours.
+.venv/evalstats: | $(BIN)/python
+	$(PYTHON) -m venv build/evalstats
+	build/evalstats/bin/python -m pip install --quiet evalstats==0.3.3
+	touch $@
