@@ -1,0 +1,1 @@
+"""Speed, memory and load, measured against a service on the loopback interface."""

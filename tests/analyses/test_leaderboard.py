@@ -1,0 +1,78 @@
+"""References: the comparison of each pair by itself, and statsmodels."""
+
+import numpy as np
+import pytest
+from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.proportion import proportion_confint
+
+from tests.helpers import ask, close, ends, fault
+
+RNG = np.random.default_rng(7)
+REPEATS = {"items": np.arange(40).repeat(3)}
+LAYOUTS = {
+    "plain": {},
+    "repeats": REPEATS,
+    "clusters": {"clusters": np.arange(120) ** 2 // 700},
+    "replicates": REPEATS | {"replicates": np.tile(np.arange(3), 40)},
+}
+NOISE = RNG.random(120)
+SCORES = {
+    "weak": RNG.random(120) < 0.3,
+    "strong": RNG.random(120) < 0.9,
+    "never": np.zeros(120),
+    "percent": 100.0 * (RNG.random(120) < 0.5),
+    "graded": NOISE,
+    "twin": NOISE,
+    "shifted": NOISE + 0.01,
+    "nearly": NOISE + RNG.normal(0, 1e-7, 120),
+}
+
+
+def board(names, columns=None, **fields):
+    systems = [{"name": name, "scores": SCORES[name]} | (columns or {}) for name in names]
+    return ask("leaderboards", systems=systems, **fields)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_all_pairs_at_once_equal_each_pair_alone(layout):
+    found = board(SCORES, LAYOUTS[layout])
+    assert len(found.pairs) == 28
+    for pair in found.pairs:
+        baseline, candidate = (
+            {"scores": SCORES[name]} | LAYOUTS[layout] for name in (pair.baseline_name, pair.candidate_name)
+        )
+        alone = ask("comparisons", baseline=baseline, candidate=candidate)
+        assert (pair.p_value, pair.difference) == close((alone.p_value, alone.difference), 1e-6)
+    expected = multipletests([pair.p_value for pair in found.pairs], method="holm")[1]
+    assert [pair.adjusted_p_value for pair in found.pairs] == close(expected.tolist())
+
+
+@pytest.mark.parametrize(
+    ("direction", "expected"),
+    [
+        ("higher_is_better", [("strong", 1, 1, 1), ("graded", 2, 2, 3), ("twin", 2, 2, 3), ("never", 4, 4, 4)]),
+        ("lower_is_better", [("never", 1, 1, 1), ("graded", 2, 2, 3), ("twin", 2, 2, 3), ("strong", 4, 4, 4)]),
+    ],
+)
+def test_ranks_and_their_ranges(direction, expected):
+    rows = board(["graded", "never", "twin", "strong"], direction=direction).rows
+    assert [(row.name, row.rank, row.rank_low, row.rank_high) for row in rows] == expected
+
+
+def test_a_named_baseline_makes_a_smaller_family():
+    found = board(["weak", "strong", "never"], baseline_name="weak")
+    assert [(pair.baseline_name, pair.candidate_name) for pair in found.pairs] == [
+        ("weak", "strong"),
+        ("weak", "never"),
+    ]
+    assert found.rows[0].rank_low is None
+
+
+def test_the_winners_interval_allows_for_the_pick():
+    winner, right = board(["weak", "strong", "never"]).winner, SCORES["strong"].sum()
+    low, high = proportion_confint(right, 120, 0.05 / 3, "wilson")[0], proportion_confint(right, 120, 0.05, "wilson")[1]
+    assert (*ends(winner.interval), winner.corrected_estimate) == close((low, high, right / 120))
+
+
+def test_names_must_differ():
+    assert fault("leaderboards", systems=[{"name": "a", "scores": [1]}] * 2) == ("invalid_request", "/systems")

@@ -1,0 +1,67 @@
+"""Logs, metrics and shutdown of a real server."""
+
+import http.client
+import json
+import os
+import signal
+import time
+
+from prometheus_client.parser import text_string_to_metric_families
+
+from benchmarks.service import SERVE, running
+
+
+def until(condition):
+    deadline = time.monotonic() + 30
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return found
+
+
+def test_logs_are_json_with_the_request_id_and_without_scores(service, client):
+    answer = client.post(
+        "/v1/intervals/mean?x=0.987654", json={"scores": [0.987654]}, headers={"X-Request-ID": "job-7"}
+    )
+    assert answer.headers["x-request-id"] == "job-7"
+    log = until(lambda: "job-7" in (text := service.log.read_text()) and text)
+    (line,) = (entry for entry in map(json.loads, log.splitlines()) if entry.get("request_id") == "job-7")
+    assert (line["route"], line["status"]) == ("/v1/intervals/mean", 200)
+    assert "0.987654" not in log
+
+
+def test_an_unusable_request_id_is_replaced(client):
+    assert '"' not in client.get("/healthz", headers={"X-Request-ID": 'a" b'}).headers["x-request-id"]
+
+
+def test_metrics_add_up_across_workers_with_bounded_labels():
+    with running([*SERVE, "--workers", "2"], pool_size=1) as service, service.client() as client:
+        until(lambda: service.log.read_text().count("startup complete") == 2)
+        client.headers["Connection"] = "close"
+        workers, sent = set(), 0
+        while len(workers) < 2 or sent < 20:
+            workers.add(client.get(f"/nothing/{sent}").headers["x-request-id"].partition("-")[0])
+            sent += 1
+            assert sent < 5000
+
+        def counts():
+            families = text_string_to_metric_families(client.get("/metrics").text)
+            samples = (sample for family in families for sample in family.samples)
+            return {each.labels["route"]: each.value for each in samples if each.labels.get("status") == "404"}
+
+        until(lambda: counts() == {"other": sent})
+
+
+def test_sigterm_turns_readiness_first_and_finishes_requests_in_flight():
+    body = json.dumps({"scores": list(range(3000)), "statistic": "median"}).encode()
+    with running(shutdown_delay_seconds=2, pool_size=1) as service, service.client() as client:
+        in_flight = http.client.HTTPConnection("127.0.0.1", service.port, timeout=60)
+        in_flight.request("POST", "/v1/intervals/bootstrap", body[:100], {"Content-Length": len(body)})
+        os.killpg(service.process.pid, signal.SIGTERM)
+        until(lambda: client.get("/readyz").status_code == 503)
+        assert client.get("/healthz").status_code == 200
+        until(lambda: "Shutting down" in service.log.read_text())
+        in_flight.send(body[100:])
+        assert json.load(in_flight.getresponse())["estimate"] == 1499.5
+        in_flight.close()
+        assert service.process.wait(30) in {0, -signal.SIGTERM}

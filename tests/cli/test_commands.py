@@ -1,0 +1,73 @@
+import json
+import os
+import pty
+import subprocess
+import sys
+
+import pytest
+from typer.main import get_command
+from typer.testing import CliRunner
+
+from evalverdict.cli import app
+from evalverdict.readers.options import RunFileOptions, ScoreFileOptions
+
+TABLE = "system,item,score\n" + "".join(f"old,{item},1\nnew,{item},{int(item > 7)}\n" for item in range(10))
+
+
+@pytest.fixture
+def table(tmp_path):
+    (tmp_path / "t.csv").write_text(TABLE)
+    return tmp_path / "t.csv"
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+def test_json_is_what_the_route_answers(table, client):
+    answer = client.post("/v1/files/scores", files={"files": ("t.csv", TABLE)}, data={"alpha": "0.1"})
+    assert json.loads(run("compare", table.parent, "--json", "--alpha", 0.1).stdout) == answer.json()
+
+
+@pytest.mark.parametrize(("gate", "status"), [("regressed,failed", 1), ("improved", 0), ("regresed", 2)])
+def test_fail_on_sets_the_exit_status(table, gate, status):
+    assert run("compare", table, "--fail-on", gate).exit_code == status
+
+
+def test_judge_writes_markdown_and_html(table, tmp_path):
+    flags = ["--direction", "lower_is_better", "--baseline-name", "old", "--seed-column", "item"]
+    done = run("judge", table, *flags, "--markdown", "--html", tmp_path / "out.html")
+    assert done.stdout.startswith("**Improved**")
+    assert "<svg" in (tmp_path / "out.html").read_text()
+
+
+def test_bad_input_exits_2_and_names_the_flag(table):
+    done = run("compare", table, "--baseline-name", "older")
+    assert (done.exit_code, done.stdout) == (2, "")
+    assert "--baseline-name to one of 'old', 'new'" in done.stderr
+    assert "Check the path" in run("compare", table.with_name("absent.csv")).stderr
+
+
+@pytest.mark.parametrize(("command", "options"), [("compare", ScoreFileOptions), ("judge", RunFileOptions)])
+def test_every_option_of_a_route_is_a_flag(command, options):
+    assert {flag.name for flag in get_command(app).commands[command].params} >= set(options.model_fields)
+
+
+def test_help_loads_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", "-m", "evalverdict", "compare", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "typer" in loaded
+    assert not loaded & {"scipy", "polars", "numpy", "fastapi"}
+
+
+def test_a_long_read_shows_progress_on_a_terminal(tmp_path):
+    path = tmp_path / "long.jsonl"
+    path.write_text("".join(json.dumps({"id": n, "score": n % 2, "text": "x" * 22_000}) + "\n" for n in range(1000)))
+    screen, terminal = pty.openpty()
+    command = [sys.executable, "-m", "evalverdict", "compare", path, "--json"]
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=terminal, env=os.environ | {"TERM": "xterm"})
+    assert json.loads(done.stdout)["systems"][0]["estimate"] == 0.5
+    assert b"Reading" in os.read(screen, 1 << 16)
+    for descriptor in (screen, terminal):
+        os.close(descriptor)

@@ -1,0 +1,92 @@
+from pathlib import Path
+
+import pytest
+
+from evalverdict.analyses.limits import Limits
+from evalverdict.analyses.refusal import Refusal
+from evalverdict.analyses.requests import parse
+from evalverdict.api.operations import OPERATIONS
+from evalverdict.readers.options import RunFileOptions, ScoreFileOptions
+from evalverdict.readers.run_files import judge_files
+from evalverdict.readers.score_files import compare_files
+from evalverdict.readers.source import Source
+
+ROOT = Path(__file__).parent.parent
+_BY_ROUTE = {operation.path.removeprefix("/v1/"): operation for operation in OPERATIONS.values()}
+
+
+def ask(route, /, **fields):
+    """What a route answers, without HTTP."""
+    operation = _BY_ROUTE[route]
+    request = parse(operation.request, fields)
+    Limits().admit(request.workload())
+    return operation.analyse(request)
+
+
+def refusal(function, /, *args, **fields):
+    with pytest.raises(Refusal) as raised:
+        function(*args, **fields)
+    return raised.value.problem()
+
+
+def fault(route, /, **fields):
+    problem = refusal(ask, route, **fields)
+    return problem.code, problem.errors[0].pointer if problem.errors else None
+
+
+def codes(result):
+    return {warning.code for warning in result.warnings}
+
+
+def ends(interval):
+    return interval.low, interval.high
+
+
+def close(expected, rel=1e-9):
+    """Relative only: pytest's default absolute tolerance would pass any tiny p-value."""
+    return pytest.approx(expected, rel=rel, abs=0)
+
+
+def runs(values, **further):
+    columns = {"score": values, **further}
+    return [
+        {"seed": seed, "metrics": dict(zip(columns, row, strict=True))}
+        for seed, row in enumerate(zip(*columns.values(), strict=True))
+    ]
+
+
+def hypothesis(baseline, candidate, spec=None, **fields):
+    metric_spec = {"name": "score", "direction": "higher_is_better"} | (spec or {})
+    return {"metric_spec": metric_spec, "baseline": runs(baseline), "candidate": runs(candidate)} | fields
+
+
+def verdict(baseline, candidate, spec=None, /, **fields):
+    return ask("verdicts", **hypothesis(baseline, candidate, spec) | fields)
+
+
+def comparison(baseline, candidate, columns=None, **fields):
+    """`columns` are those that both sides share."""
+    sides = {"baseline": baseline, "candidate": candidate}
+    return ask("comparisons", **{name: {"scores": side} | (columns or {}) for name, side in sides.items()}, **fields)
+
+
+def saved(folder, files):
+    sources = []
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        sources.append(Source(name, path))
+    return sources
+
+
+def read_scores(folder, files, limits=None, **options):
+    return compare_files(saved(folder, files), parse(ScoreFileOptions, options), limits or Limits())
+
+
+def read_runs(folder, files, **options):
+    return judge_files(saved(folder, files), parse(RunFileOptions, options), Limits()).verdict
+
+
+def means(result):
+    return {system.name: pytest.approx(system.estimate) for system in result.systems}

@@ -1,0 +1,98 @@
+import io
+import re
+from html.parser import HTMLParser
+
+import pytest
+from markdown_it import MarkdownIt
+from rich.console import Console
+
+from evalverdict import VerdictRequest, judge, parse
+from evalverdict.reports.html import as_html
+from evalverdict.reports.leaderboards import leaderboard_report
+from evalverdict.reports.markdown import as_markdown
+from evalverdict.reports.terminal import print_report
+from evalverdict.reports.verdicts import comparison_report, runs_report
+from tests.helpers import ask, comparison, hypothesis
+
+NAMES = ["<script>alert(1)</script>", "[x](http://a.example) | *b* `c`", "[bold red]通义千问 &amp; _d_"]
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.text = [], ""
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        self.text += data.replace("\u2060", "")
+
+    def of_class(self, name):
+        return [attributes for _, attributes in self.tags if name in attributes.get("class", "").split()]
+
+
+def board(names):
+    return leaderboard_report(ask("leaderboards", systems=[{"name": name, "scores": [1, 0, 1]} for name in names]))
+
+
+def of_runs(*args, **fields):
+    request = parse(VerdictRequest, hypothesis(*args, **fields))
+    return runs_report(judge(request), request)
+
+
+def in_terminal(report):
+    console = Console(file=io.StringIO(), width=200)
+    print_report(report, console)
+    return console.file.getvalue()
+
+
+def rendered_markdown(report):
+    return MarkdownIt().enable("table").render(as_markdown(report))
+
+
+@pytest.mark.parametrize("render", [as_html, rendered_markdown])
+def test_names_stay_text_in_pages(render):
+    page, plain = Page(render(board(NAMES))), Page(render(board("abc")))
+    assert all(name in page.text for name in NAMES)
+    assert [tag for tag, _ in page.tags] == [tag for tag, _ in plain.tags]
+
+
+def test_names_stay_text_in_a_terminal():
+    text = in_terminal(board([*NAMES, "\x1b[2Jwipe\nnext"]))
+    assert all(name in text for name in [*NAMES, r"\x1b[2Jwipe\nnext"])
+
+
+def test_html_needs_no_other_file():
+    page = Page(as_html(of_runs([1, 2, 3], [2, 4, 5])))
+    assert not [tag for tag, attributes in page.tags if tag == "script" or {"src", "href"} & attributes.keys()]
+
+
+def test_marks_stand_where_their_values_are():
+    found = ask("verdicts", **hypothesis([10, 12, 11], [13, 14, 10.5]))
+    page = Page(as_html(of_runs([10, 12, 11], [13, 14, 10.5])))
+    zero, threshold, interval = page.of_class("zero")[0], page.of_class("threshold")[1], page.of_class("interval")[0]
+    origin, unit, low, high = (
+        float(x.rstrip("%")) for x in (zero["x1"], threshold["x1"], interval["x1"], interval["x2"])
+    )
+    drawn = [0.02 * (end - origin) / (unit - origin) for end in (low, high)]
+    assert drawn == pytest.approx([found.improvement_interval.low, found.improvement_interval.high], rel=0.01)
+    assert (len(page.of_class("seed")), len(page.of_class("worse"))) == (3, 1)
+
+
+def test_a_comparison_is_told_in_order():
+    text = as_markdown(comparison_report(comparison([0, 1, 0, 1], [1, 1, 1, 0], {"metrics": {"tokens": [1, 2, 3, 4]}})))
+    order = r"\A\*\*Noise\*\*.*Warning.*`sequential`.*Baseline wrong \| 2 \| 0.*Cost.*Smallest detectable.*Method"
+    assert re.search(order, text, re.DOTALL)
+
+
+@pytest.mark.parametrize("render", [as_html, as_markdown, in_terminal])
+@pytest.mark.parametrize(
+    ("baseline", "candidate"),
+    [([1], [2]), ([0, 0], [0, 0]), ([1, None], [1, 2]), ([1e100, -1e100], [1e-300, 0]), ([5e-324, 0], [0, 5e-324])],
+)
+def test_edge_cases_render_without_a_nan(render, baseline, candidate):
+    text = render(of_runs(baseline, candidate))
+    assert "Method" in text
+    assert not re.search(r"\b(nan|inf)\b", text)
