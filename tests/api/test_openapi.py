@@ -25,11 +25,11 @@ def test_every_field_is_described():
 
 
 @pytest.mark.parametrize("page", ["/docs", "/"])
-def test_pages_load_everything_from_the_service(client, page):
+def test_pages_load_everything_from_the_service(service, client, page):
     links = re.findall(r'(?:src|href)="(?!data:)([^"]+)"', client.get(page).text)
     assert len(links) >= 2
     for link in links:
-        assert "//" not in link
+        assert "//" not in link.removeprefix(service.url)
         assert client.get(link).status_code == 200
 
 

@@ -33,10 +33,11 @@ class Reply(NamedTuple):
 
 def preferred_type(accept: str) -> str:
     """JSON, unless a report is named and outranks it."""
+    accept = accept.lower()
     if "text/" not in accept:
         return JSON
     weights = {}
-    for entry in accept.lower().replace(" ", "").split(","):
+    for entry in accept.replace(" ", "").split(","):
         kind, *parameters = entry.split(";")
         try:
             weights[kind] = next((float(each[2:]) for each in parameters if each.startswith("q=")), 1.0)

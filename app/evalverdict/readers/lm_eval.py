@@ -52,7 +52,9 @@ def _stamp(label: PurePosixPath) -> str:
 def results_for(label: PurePosixPath, results: list[ResultsFile]) -> ResultsFile | None:
     same_run = [each for each in results if _stamp(each.label) == _stamp(label)]
     beside = [each for each in same_run if each.label.parent == label.parent]
-    found = beside or (same_run if _stamp(label) else [])
+    # An upload may have lost its folder; a file in another folder belongs to another model.
+    loose = [each for each in same_run if not (each.label.parent.name and label.parent.name)]
+    found = beside or (loose if _stamp(label) else [])
     return found[0] if len(found) == 1 else None
 
 
