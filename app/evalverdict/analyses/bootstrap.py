@@ -93,6 +93,10 @@ def _caveats(request: BootstrapRequest, found: Bootstrap, units: int) -> list[Ca
     warnings = [too_few(f"2 {noun}")] if units < 2 else []
     if units < 20:
         warnings.append(caveat("small_sample", f"Under 20 {noun} a bootstrap interval is too narrow. Add more."))
+    # A quantile's resamples are lumpy by nature, and its interval is none the worse for that.
+    if found.skewed and request.statistic not in {Statistic.MEDIAN, Statistic.QUANTILE}:
+        message = f"The resamples are skewed, so the interval may be too narrow on the long tail's side. Add {noun}."
+        warnings.append(caveat("skewed", message))
     if found.constant:
         message = "Every resample gave the same value, so the interval has no width. For 0/1 scores use a proportion."
         warnings.append(caveat("zero_variance", message))

@@ -15,6 +15,14 @@ CONSTANT = caveat(
     "Check that the seeds or items really differ, or report the metric more finely.",
 )
 
+# Wilson's interval covers as little as 84% when about one failure is expected (Brown, Cai and DasGupta 2001).
+FEWEST_OUTCOMES = 5
+FEW_OUTCOMES = caveat(
+    "near_boundary",
+    f"Under {FEWEST_OUTCOMES} items' worth of successes or failures were seen, where Wilson's interval can be too "
+    "narrow. Add items; for a plain count, `clopper_pearson` is never too narrow.",
+)
+
 
 def too_few(needed: str) -> Caveat:
     return caveat("too_few", f"There is too little data to measure the noise. Give at least {needed}.")

@@ -10,7 +10,7 @@ from evalverdict.analyses.results import Caveat, Interval, Record, Result, cavea
 from evalverdict.analyses.scores import Scores, TakesScores
 from evalverdict.analyses.system import System
 from evalverdict.stats.moments import misleading_skew, moments
-from evalverdict.stats.numerics import ROUNDING
+from evalverdict.stats.numerics import ROUNDING, at_least
 
 FEW_CLUSTERS = 20
 
@@ -102,13 +102,14 @@ def _spread_caveats(system: System) -> list[Caveat]:
         return (
             [caveats.SKEWED] if misleading_skew(units, summary if system.clusters is None else moments(units)) else []
         )
-    if system.clusters is not None and min(system.rate, 1 - system.rate) < 3 * system.concentration:
+    rarer = min(system.rate, 1 - system.rate)
+    if system.clusters is not None and rarer < 3 * system.concentration:
         message = (
             "The score is so near 0 or 100% that one cluster unlike those seen could move it out of the interval. "
             "Add clusters rather than items."
         )
         return [caveat("near_boundary", message)]
-    return []
+    return [] if at_least(rarer * summary.n, caveats.FEWEST_OUTCOMES) else [caveats.FEW_OUTCOMES]
 
 
 def _replicates(system: System) -> ReplicateSpread | None:

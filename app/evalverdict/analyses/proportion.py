@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 
+from evalverdict.analyses import caveats
 from evalverdict.analyses.fields import Confidence, Count
 from evalverdict.analyses.refusal import Refusal
 from evalverdict.analyses.requests import Request
@@ -63,6 +64,8 @@ def proportion_interval(request: ProportionRequest) -> ProportionResult:
         low, high = proportion.clopper_pearson(successes, n, alpha)
     elif request.method is ProportionMethod.WILSON:
         low, high = proportion.wilson(rate, n, z_critical(alpha))
+        if min(successes, n - successes) < caveats.FEWEST_OUTCOMES:
+            warnings.append(caveats.FEW_OUTCOMES)
     else:
         low, high = proportion.wald(rate, n, z_critical(alpha))
         if min(successes, n - successes) < 10:

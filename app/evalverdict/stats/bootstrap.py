@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from evalverdict.stats.distributions import z_critical
-from evalverdict.stats.moments import moments
+from evalverdict.stats.moments import moments, skewness
 from evalverdict.stats.numerics import ROUNDING, Bounds, Floats, magnitude_of
 
 _UNBOUNDED = 1e250
@@ -29,6 +29,7 @@ class Bootstrap:
     bounds: Bounds | None = None
     accelerated: bool = False
     constant: bool = False
+    skewed: bool = False
     undefined: int = 0
     """How many resamples had no finite value."""
 
@@ -56,7 +57,10 @@ def bootstrap(
     levels = _bca_levels(ranked - estimate, statistic.jackknife(), alpha, tolerance) if bca else None
     low, high = np.quantile(ranked, levels or (alpha / 2, 1 - alpha / 2)).tolist()
     bounds = (low, high) if max(-low, high) < _UNBOUNDED else None
-    return Bootstrap(estimate, moments(finite).sd, bounds, accelerated=levels is not None, undefined=undefined)
+    spread = moments(finite)
+    # Cochran's rule, n < 25 g², is a skewness of 0.2 in the mean. Less than three standard errors could be chance.
+    skewed = abs(skewness(finite, spread)) > max(0.2, 3 * math.sqrt(6 / len(finite)))
+    return Bootstrap(estimate, spread.sd, bounds, accelerated=levels is not None, skewed=skewed, undefined=undefined)
 
 
 def _bca_levels(deviations: Floats, jackknife: Floats, alpha: float, tolerance: float) -> Bounds | None:

@@ -17,7 +17,7 @@ class CountTest(DifferenceTest):
     def _low_end(self, alpha: float, *, swapped: bool) -> float:
         """The low end for proportions, with the two sides exchanged if `swapped`."""
 
-    def _invert(self, alpha: float) -> Bounds:
+    def invert(self, alpha: float) -> Bounds:
         return self.unit * self._low_end(alpha, swapped=False), -self.unit * self._low_end(alpha, swapped=True)
 
     def forecast_error(self) -> float:

@@ -15,7 +15,7 @@ class DifferenceTest(ABC):
     e_value: float | None = None
 
     @abstractmethod
-    def _invert(self, alpha: float) -> Bounds | None:
+    def invert(self, alpha: float) -> Bounds | None:
         """The differences that the test does not reject; None if they are unbounded."""
 
     def significant(self, alpha: float) -> bool:
@@ -23,7 +23,7 @@ class DifferenceTest(ABC):
 
     def bounds(self, alpha: float) -> Bounds | None:
         """The interval at 1 - alpha. Rounding never leaves it on the other side of zero from the p-value."""
-        found = None if self.p_value is None else self._invert(alpha)
+        found = None if self.p_value is None else self.invert(alpha)
         if found is None:
             return None
         low, high = found

@@ -46,22 +46,26 @@ def norm(values: Floats, magnitude: float) -> float:
     return unit * math.sqrt(np.einsum("i,i", scaled, scaled))
 
 
-def misleading_skew(values: Values, summary: Moments) -> bool:
-    """Whether the sample is both clearly skewed and too short for the t distribution to absorb that.
-
-    Clearly: the skewness is over two of its standard errors under normality. Too short: Cochran's rule, n < 25 g².
-    """
+def skewness(values: Values, summary: Moments) -> float:
     n, mean, sd = summary.n, summary.mean, summary.sd
-    if n < 5 or sd == 0:
-        return False
+    if sd == 0:
+        return 0.0
     if isinstance(values, list):
         cubes = sum([((value - mean) / sd) ** 3 for value in values])
     else:
         standard = values - mean
         standard /= sd
         cubes = float(np.einsum("i,i,i", standard, standard, standard))
-    squared_skewness = cubes**2 * n / (n - 1) ** 3
-    return squared_skewness > max(4 * 6 * (n - 2) / ((n + 1) * (n + 3)), n / 25)
+    return cubes * math.sqrt(n / (n - 1) ** 3)
+
+
+def misleading_skew(values: Values, summary: Moments) -> bool:
+    """Whether the sample is both clearly skewed and too short for the t distribution to absorb that.
+
+    Clearly: the skewness is over two of its standard errors under normality. Too short: Cochran's rule, n < 25 g².
+    """
+    n = summary.n
+    return n >= 5 and skewness(values, summary) ** 2 > max(4 * 6 * (n - 2) / ((n + 1) * (n + 3)), n / 25)
 
 
 def correlation(*sides: tuple[Floats, Moments]) -> float | None:

@@ -69,7 +69,7 @@ class FixedBets(DifferenceTest):
         top = float(logs.max())
         return top + math.log(np.exp(logs - top).mean())
 
-    def _invert(self, alpha: float) -> Bounds:
+    def invert(self, alpha: float) -> Bounds:
         def end(limit: float) -> float:
             def excess(mean: float) -> float:
                 # The root of the log is nearly a line in the mean, so that few steps are needed.

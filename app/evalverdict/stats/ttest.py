@@ -37,7 +37,7 @@ class TTest(DifferenceTest):
     def _critical(self, alpha: float, degrees_of_freedom: float) -> float:
         return t_critical(alpha, degrees_of_freedom)
 
-    def _invert(self, alpha: float) -> Bounds | None:
+    def invert(self, alpha: float) -> Bounds | None:
         critical = self._critical(alpha, self.degrees_of_freedom)
         if self.standard_error is None or critical == math.inf:
             return None
