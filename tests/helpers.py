@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -12,6 +14,7 @@ from evalverdict.readers.score_files import compare_files
 from evalverdict.readers.source import Source
 
 ROOT = Path(__file__).parent.parent
+BIN = Path(sys.executable).parent
 _BY_ROUTE = {operation.path.removeprefix("/v1/"): operation for operation in OPERATIONS.values()}
 
 
@@ -90,3 +93,9 @@ def read_runs(folder, files, **options):
 
 def means(result):
     return {system.name: pytest.approx(system.estimate) for system in result.systems}
+
+
+def output_of(*command, **options):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False, **options)
+    assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
+    return done.stdout

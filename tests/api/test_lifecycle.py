@@ -4,6 +4,7 @@ import http.client
 import json
 import os
 import signal
+import socket
 import time
 
 from prometheus_client.parser import text_string_to_metric_families
@@ -65,3 +66,10 @@ def test_sigterm_turns_readiness_first_and_finishes_requests_in_flight():
         assert json.load(in_flight.getresponse())["estimate"] == 1499.5
         in_flight.close()
         assert service.process.wait(30) in {0, -signal.SIGTERM}
+
+
+def test_a_replys_head_never_arrives_without_its_body(service):
+    with socket.create_connection(("127.0.0.1", service.port)) as connection:
+        for _ in range(300):
+            connection.sendall(b"GET /healthz HTTP/1.1\r\nHost: test\r\n\r\n")
+            assert connection.recv(4096).endswith(b'{"status":"ok"}')

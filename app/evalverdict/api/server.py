@@ -7,6 +7,7 @@ import tempfile
 import uvicorn
 
 from evalverdict.api.logs import LOG_CONFIG
+from evalverdict.api.protocol import WholeReplies
 
 
 def serve(host: str, port: int, workers: int) -> None:
@@ -22,6 +23,8 @@ def serve(host: str, port: int, workers: int) -> None:
             host=host,
             port=port,
             workers=workers,
+            http=WholeReplies,
+            ws="none",
             log_config=LOG_CONFIG,
             access_log=False,
             server_header=False,
