@@ -50,7 +50,7 @@ def _message(details: ErrorDetails) -> str:
         return "Unknown field; " + (f"is it `{similar[0]}`?" if similar and similar != [name] else "remove it")
     if details["type"] in {"model_type", "dict_type"}:
         return "Input should be a JSON object"
-    if 1 in (bounds.get("lt"), bounds.get("le")):
+    if 0.99 < bounds.get("lt", bounds.get("le", 0)) <= 1:
         return f"{details['msg']}; give a fraction, not a percentage"
     for name, words in (("ge", "at least"), ("le", "at most")):
         if name in bounds:

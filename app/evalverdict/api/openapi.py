@@ -76,7 +76,7 @@ def _operation(operation: Operation) -> Schema:
     content: Schema = {JSON: {"schema": _reference(operation.result)}}
     description = operation.request.__doc__ or ""
     if operation.has_report:
-        content |= {kind: {"schema": {"type": "string"}} for kind in (MARKDOWN, HTML)}
+        # Declared as content too, these would turn every generated result type into "the result or a string".
         description += f" With `Accept: {MARKDOWN}` or `Accept: {HTML}` the answer is a report for people."
     responses = {"200": {"description": operation.result.__doc__, "content": content}}
     problems = _problems(400, 401, 408, 413, 422, 503)

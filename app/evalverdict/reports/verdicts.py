@@ -140,4 +140,4 @@ def _detectable(verdict: Verdict) -> str:
     if verdict.detectable_difference is None:
         return "This much data cannot be relied on to find a difference of any size."
     size = number(verdict.detectable_difference) + (" in logs" if verdict.scale is Scale.LOG else "")
-    return f"This much data finds a true difference of {size} 80% of the time. A smaller one may well be missed."
+    return f"This much data has an 80% chance of finding a true difference of {size}. A smaller one may be missed."
