@@ -1,0 +1,59 @@
+import shutil
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import kubernetes_validate
+import pytest
+import yaml
+
+from benchmarks.service import free_port, running
+from evalverdict.api.examples import EXAMPLES
+from evalverdict.api.operations import OPERATIONS
+from tests.helpers import ROOT
+
+pytestmark = pytest.mark.system
+REQUESTS = [(each.path, EXAMPLES[each.id]) for each in OPERATIONS.values() if not each.takes_files]
+
+
+@pytest.mark.parametrize("name", ["deployment", "service", "autoscaler"])
+def test_manifests_fit_the_kubernetes_schema(name):
+    manifest = yaml.safe_load((ROOT / "deploy" / f"{name}.yaml").read_text())
+    kubernetes_validate.validate(manifest, "1.32", strict=True)
+    manifest["spec"]["misspelt"] = 1
+    with pytest.raises(kubernetes_validate.ValidationError):
+        kubernetes_validate.validate(manifest, "1.32", strict=True)
+
+
+def nginx_over(first, second, folder):
+    port, site = free_port(), (ROOT / "deploy" / "nginx.conf").read_text()
+    for usual, own in ((8001, first.port), (8002, second.port), (8080, port)):
+        site = site.replace(f":{usual};", f":{own};")
+    temporary = "".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+    (folder / "nginx.conf").write_text(
+        f"daemon off; pid pid; events {{}} http {{ access_log off; {temporary} {site} }}"
+    )
+    program = shutil.which("nginx") or "/usr/sbin/nginx"
+    return running([program, "-p", folder, "-e", "stderr", "-c", "nginx.conf"], port=port)
+
+
+def answers(service):
+    with service.client() as client:
+        return [client.post(path, json=request).raise_for_status().content for path, request in REQUESTS]
+
+
+def served(service):
+    return service.log.read_text().count("/v1/")
+
+
+def test_replicas_agree_and_killing_one_loses_no_request(tmp_path):
+    with running() as first, running() as second, nginx_over(first, second, tmp_path) as proxy:
+        expected = answers(first)
+        assert answers(second) == expected
+        with ThreadPoolExecutor(8) as pool:
+            rounds = [pool.submit(answers, proxy) for _ in range(40)]
+            while served(first) < 4 * len(REQUESTS) and not rounds[-1].done():
+                time.sleep(0.01)
+            first.process.kill()
+            assert not rounds[-1].done()
+            assert all(each.result() == expected for each in rounds)
+        assert served(first) >= 4 * len(REQUESTS)
