@@ -67,7 +67,7 @@ def test_files_without_a_system_column_are_named_after_themselves(tmp_path):
 
 def test_a_total_row_is_left_out_with_a_warning(tmp_path):
     found = read_scores(tmp_path, {"t.csv": "item,score\nq1,1\nq2,0\nTotal,1\n"})
-    assert (means(found), codes(found)) == ({"t": 0.5}, {"summary_rows"})
+    assert (means(found), codes(found)) == ({"t": 0.5}, {"summary_rows", "near_boundary"})
 
 
 def test_where_and_names_pick_rows_and_sides(tmp_path):

@@ -15,7 +15,7 @@ from starlette.routing import Route
 from starlette.staticfiles import StaticFiles
 
 from evalverdict.analyses.refusal import Refusal
-from evalverdict.api.endpoints import Endpoint, Lanes
+from evalverdict.api.endpoints import Endpoint, Lanes, Shortcut
 from evalverdict.api.keys import RequireKey
 from evalverdict.api.observation import Metrics, Observe
 from evalverdict.api.openapi import build_openapi
@@ -40,9 +40,10 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         yield
         lanes.stop()
 
+    endpoints = {each.path: Endpoint(each, lanes) for each in OPERATIONS.values()}
     app = FastAPI(
         title="evalverdict",
-        routes=[Route(each.path, Endpoint(each, lanes), methods=["POST"]) for each in OPERATIONS.values()],
+        routes=[Route(path, endpoint, methods=["POST"]) for path, endpoint in endpoints.items()],
         lifespan=lifespan,
         docs_url=None,
         redoc_url=None,
@@ -74,6 +75,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     patch_fastapi(
         app, redirect_from_root_to_docs=False, swagger_ui_parameters={"tryItOutEnabled": True, "validatorUrl": None}
     )
+    app.add_middleware(Shortcut, endpoints)
     if settings.api_keys:
         app.add_middleware(RequireKey, [key.get_secret_value() for key in settings.api_keys])
     if settings.cors_origins:

@@ -37,10 +37,10 @@ class Body:
     def hold(self, size: int) -> None:
         self._settings.hold(self._limit_name, size, "bytes in the body", "Send less")
 
-    async def read(self) -> bytes | Path:
+    async def read(self, *, arrived: bool) -> bytes | Path:
         chunks = []
         while self.size <= _IN_MEMORY:
-            chunks.append(await self._chunk())
+            chunks.append(self._counted(await self._receive()) if arrived else await self._chunk())
             if self.complete:
                 return b"".join(chunks)
         try:
@@ -63,9 +63,11 @@ class Body:
 
     async def _chunk(self) -> bytes:
         try:
-            message = await _next(self._receive, self._settings.body_timeout_seconds)
+            return self._counted(await _next(self._receive, self._settings.body_timeout_seconds))
         except TimeoutError:
             raise Refusal("request_timeout", "The rest of the body did not come. Send it again.") from None
+
+    def _counted(self, message: Message) -> bytes:
         if message["type"] != "http.request":
             raise ClientLeft
         chunk: bytes = message.get("body", b"")

@@ -3,7 +3,7 @@
 import asyncio
 import math
 
-from starlette.types import Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from evalverdict.analyses.limits import MIB
 from evalverdict.analyses.refusal import Refusal
@@ -11,6 +11,7 @@ from evalverdict.api.bodies import Body, ClientLeft, Spool, refuse_early
 from evalverdict.api.jobs import Job, answer
 from evalverdict.api.operations import Operation
 from evalverdict.api.pool import Pool
+from evalverdict.api.protocol import ARRIVED
 from evalverdict.api.replies import JSON, Reply, preferred_type
 from evalverdict.settings import Settings
 
@@ -60,7 +61,12 @@ class Endpoint:
                 body.hold(declared)
                 lanes.heavy.check_room()
             reply_type = preferred_type(headers.get(b"accept", b"").decode("latin-1")) if self._has_report else JSON
-            job = Job(self._id, await body.read(), headers.get(b"content-type", b"").decode("latin-1"), reply_type)
+            job = Job(
+                self._id,
+                await body.read(arrived=ARRIVED in scope),
+                headers.get(b"content-type", b"").decode("latin-1"),
+                reply_type,
+            )
             reply = await lanes.run(job, body.size, self._takes_files, receive)
         except Refusal as refusal:
             if not body.complete:
@@ -72,3 +78,14 @@ class Endpoint:
         finally:
             body.discard()
         return await reply.send(send)
+
+
+class Shortcut:
+    """Takes a POST straight to its endpoint. The router's layers would cost a tenth of a small verdict's time."""
+
+    def __init__(self, app: ASGIApp, endpoints: dict[str, Endpoint]) -> None:
+        self._app, self._endpoints = app, endpoints
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        endpoint = self._endpoints.get(scope["path"]) if scope.get("method") == "POST" else None
+        await (endpoint or self._app)(scope, receive, send)

@@ -8,6 +8,9 @@ from typing import Any, cast
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
+ARRIVED = "evalverdict.arrived"
+"""In a request's scope once its last byte is here, so that reading it needs no timer."""
+
 
 class _JoiningTransport:
     """Holds what is written until the present task yields."""
@@ -38,3 +41,7 @@ class _JoiningTransport:
 class WholeReplies(HttpToolsProtocol):
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(cast(asyncio.Transport, _JoiningTransport(transport)))
+
+    def on_message_complete(self) -> None:
+        cast(dict[str, Any], self.scope)[ARRIVED] = True
+        super().on_message_complete()

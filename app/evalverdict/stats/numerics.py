@@ -94,7 +94,8 @@ def generator(seed: int) -> np.random.Generator:
 
 
 def random_bytes(rng: np.random.Generator, count: int) -> NDArray[np.uint8]:
-    return rng.integers(0, 1 << 64, (count + 7) // 8, dtype=np.uint64).view(np.uint8)[:count]
+    """`rng` must give 64 bits at a time, as `generator`'s and NumPy's default do."""
+    return rng.bit_generator.random_raw((count + 7) // 8).view(np.uint8)[:count]
 
 
 def batch_sizes(total: int, width: int, elements: int = BATCH) -> list[int]:

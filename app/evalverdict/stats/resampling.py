@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from evalverdict.stats.numerics import BATCH, Floats, Ints, batch_sizes, random_bytes
+from evalverdict.stats.numerics import Floats, Ints, batch_sizes, random_bytes
 
 # A binomial draw costs about as much as this many look-ups of a unit.
 FEW_VALUES = 48
@@ -50,12 +50,15 @@ def resampled_totals(columns: Floats, resamples: int, rng: np.random.Generator) 
             totals += unit[:, None] * draws
         return totals
     blocks = [columns[:, start : start + _BLOCK] for start in range(0, n, _BLOCK)]
+    summer = _UniformSums(rng)
+    pairs = np.empty((len(columns), _BLOCK, _BLOCK))
     for block, draws in zip(blocks, _split([block.shape[1] for block in blocks], resamples, rng), strict=True):
         if block.shape[1] < _BLOCK or resamples < 1000:
-            totals += _uniform_sums(block, draws, rng)
+            totals += summer.sums(block, draws)
         else:
             # One look-up in the table of all 65,536 sums of two units makes two draws.
-            totals += _uniform_sums((block[:, :, None] + block[:, None, :]).reshape(len(block), -1), draws // 2, rng)
+            np.add(block[:, :, None], block[:, None, :], out=pairs)
+            totals += summer.sums(pairs.reshape(len(block), -1), draws // 2)
             totals += block[:, random_bytes(rng, resamples)] * (draws % 2)
     return totals
 
@@ -70,19 +73,31 @@ def _split(sizes: list[int], resamples: int, rng: np.random.Generator) -> Iterat
     yield draws_left
 
 
-def _uniform_sums(table: Floats, draws: Ints, rng: np.random.Generator) -> Floats:
-    """For each resample, the sum of its number of uniform draws from the table."""
-    sums = np.zeros((len(table), len(draws)))
-    drawing = np.flatnonzero(draws)
-    edges = itertools.accumulate(batch_sizes(len(drawing), int(draws.mean()) + 1, BATCH // 2), initial=0)
-    for start, stop in itertools.pairwise(edges):
-        rows = drawing[start:stop]
-        counts = draws[rows]
-        ends = counts.cumsum()
-        if table.shape[1] == 1 << 16:
-            picks = random_bytes(rng, 2 * int(ends[-1])).view(np.uint16).astype(np.intp)
-        else:
-            picks = rng.integers(0, table.shape[1], int(ends[-1]), dtype=np.intp)
-        for quantity, values in enumerate(table):
-            sums[quantity, rows] = np.add.reduceat(values.take(picks, mode="wrap"), ends - counts)
-    return sums
+class _UniformSums:
+    """Keeps its buffers: fresh ones cost as much in page faults as all the look-ups do."""
+
+    def __init__(self, rng: np.random.Generator) -> None:
+        self._rng, self._picks, self._picked = rng, np.empty(0, np.intp), np.empty(0)
+
+    def sums(self, table: Floats, draws: Ints) -> Floats:
+        """For each resample, the sum of its number of uniform draws from the table."""
+        sums = np.zeros((len(table), len(draws)))
+        drawing = np.flatnonzero(draws)
+        edges = itertools.accumulate(batch_sizes(len(drawing), int(draws.mean()) + 1), initial=0)
+        for start, stop in itertools.pairwise(edges):
+            rows = drawing[start:stop]
+            counts = draws[rows]
+            ends = counts.cumsum()
+            picks = self._pick(table.shape[1], int(ends[-1]))
+            for quantity, values in enumerate(table):
+                picked = values.take(picks, mode="wrap", out=self._picked[: len(picks)])
+                sums[quantity, rows] = np.add.reduceat(picked, ends - counts)
+        return sums
+
+    def _pick(self, choices: int, count: int) -> Ints:
+        if count > len(self._picks):
+            self._picks, self._picked = np.empty(2 * count, np.intp), np.empty(2 * count)
+        if choices != 1 << 16:
+            return self._rng.integers(0, choices, count, dtype=np.intp)
+        self._picks[:count] = random_bytes(self._rng, 2 * count).view(np.uint16)
+        return self._picks[:count]
