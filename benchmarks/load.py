@@ -1,0 +1,165 @@
+"""The service under a flood of heavy work, at its limits under a memory cap, and in a long mixed soak. Linux only."""
+
+import argparse
+import contextlib
+import io
+import itertools
+import random
+import resource
+import threading
+import time
+import zipfile
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import numpy as np
+
+from benchmarks.scaling import job_for
+from benchmarks.service import Service, running
+from benchmarks.timing import duration, encoded, heading, median_seconds, poster, row
+from benchmarks.workloads import requests_at
+from evalverdict.analyses.limits import MIB
+from evalverdict.api.examples import EXAMPLES
+from evalverdict.api.operations import OPERATIONS
+
+_CAP = 2_000_000_000
+_rng = np.random.default_rng(0)
+
+
+@contextlib.contextmanager
+def repeating(count: int, work: Callable[[], object]) -> Iterator[None]:
+    done = threading.Event()
+
+    def repeat() -> None:
+        while not done.is_set():
+            work()
+
+    with ThreadPoolExecutor(count) as pool:
+        threads = [pool.submit(repeat) for _ in range(count)]
+        try:
+            yield
+        finally:
+            done.set()
+        for thread in threads:
+            thread.result()
+
+
+@contextlib.contextmanager
+def watching_memory(service: Service, every: float) -> Iterator[list[float]]:
+    sizes: list[float] = []
+    with repeating(1, lambda: (sizes.append(sum(service.memory().values())), time.sleep(every))):
+        yield sizes
+
+
+def flood() -> None:
+    with running() as service, service.client() as heavy_client, service.client() as client:
+        heavy = poster(heavy_client, "/v1/intervals/bootstrap", {"scores": _rng.normal(size=30_000)})
+        small = {"/healthz": lambda: client.get("/healthz").raise_for_status()}
+        small["a small verdict"] = poster(client, "/v1/verdicts", EXAMPLES["judge_runs"])
+        times: dict[str, list[float]] = {name: [] for name in small}
+        with repeating(40, heavy):
+            for _, (name, ask) in itertools.product(range(1000), small.items()):
+                times[name].append(median_seconds(ask, 1, warm=False))
+                time.sleep(0.005)
+    for name, each in times.items():
+        row(
+            f"{name} with 40 heavy requests in flight",
+            f"p99 {duration(np.quantile(each, 0.99))}, most {duration(max(each))}",
+        )
+
+
+def _bomb() -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive, archive.open("header.json", "w") as member:
+        for _ in range(600):
+            member.write(b" " * MIB)
+    return buffer.getvalue()
+
+
+def _past_limits() -> dict[str, tuple[str, int, dict]]:
+    mean, heavy = "/v1/intervals/mean", {"scores": _rng.normal(size=200_000), "resamples": 100_000}
+    return {
+        "a declared body of 100 MiB": (mean, 413, {"content": b" " * 100 * MIB}),
+        "a chunked body of 100 MiB": (mean, 413, {"content": (b" " * MIB for _ in range(100))}),
+        "nesting a million deep": (mean, 400, {"content": b"[" * 10**6}),
+        "20 million empty lists": (mean, 413, {"content": b"[" + b"[]," * 20_000_000 + b"[]]"}),
+        "30 million scores": (mean, 413, {"content": b'{"scores":[' + b"1," * 30_000_000 + b"1]}"}),
+        "an archive that unpacks to 600 MiB": ("/v1/files/scores", 413, {"files": {"files": ("big.eval", _bomb())}}),
+        "too much work": ("/v1/intervals/bootstrap", 422, {"content": encoded(heavy)}),
+    }
+
+
+def _at_limits() -> dict[str, tuple[str, dict]]:
+    side = {"scores": _rng.random(10**6).round(9), "items": [f"item-{index:09}" for index in range(10**6)]}
+    systems = [{"name": f"system {index}", "scores": _rng.integers(2, size=1000)} for index in range(1000)]
+    return {
+        "comparisons of 1,000,000 named items": ("/v1/comparisons", {"baseline": side, "candidate": side}),
+        "leaderboards of 1,000 systems": ("/v1/leaderboards", {"systems": systems}),
+        "batches of 50,000 verdicts": ("/v1/verdicts/batch", {"hypotheses": [EXAMPLES["judge_runs"]] * 50_000}),
+    }
+
+
+def limits() -> None:
+    """The cap binds each process, so the sum over all of them is watched too."""
+    with running() as service, service.client() as client:
+        for pid in service.pids():
+            resource.prlimit(pid, resource.RLIMIT_DATA, (_CAP, _CAP))
+        for name, (path, status, sent) in _past_limits().items():
+            with watching_memory(service, 0.05) as sizes:
+                start = time.perf_counter()
+                reply = client.post(path, **sent)
+                seconds = time.perf_counter() - start
+            if reply.status_code != status:
+                raise RuntimeError(f"{name}: {reply.text[:300]}")
+            row(name, f"{status} in {duration(seconds)}, peak {max(sizes):,.0f} MB")
+        for name, (path, request) in _at_limits().items():
+            ask = poster(client, path, request)
+            with watching_memory(service, 0.05) as sizes, ThreadPoolExecutor(4) as pool:
+                start = time.perf_counter()
+                for future in [pool.submit(ask) for _ in range(4)]:
+                    future.result()
+            row(f"4 {name} at once", f"all 200 in {duration(time.perf_counter() - start)}, peak {max(sizes):,.0f} MB")
+
+
+def soak(seconds: float) -> None:
+    jobs = [job_for(OPERATIONS[name], request) for times in (1, 2) for name, request in requests_at(times).items()]
+    jobs += [job._replace(body=job.body[:-9]) for job in jobs[:6]]
+    statuses: list[int] = []
+    pick = random.Random(0)
+
+    def send(client: httpx.Client) -> None:
+        job = pick.choice(jobs)
+        headers = {"Content-Type": job.content_type, "Accept": pick.choice(["application/json", "text/html"])}
+        statuses.append(client.post(OPERATIONS[job.operation_id].path, content=job.body, headers=headers).status_code)
+
+    with (
+        running(queue_size=4) as service,
+        service.client() as client,
+        repeating(16, lambda: send(client)),
+        watching_memory(service, 1) as sizes,
+    ):
+        time.sleep(seconds)
+    row(
+        f"a {seconds:g} s soak of all routes, 16 clients, a queue of 4",
+        ", ".join(f"{count:,} x {status}" for status, count in sorted(Counter(statuses).items())),
+    )
+    row(
+        "its median memory in each fifth",
+        ", ".join(f"{np.median(part):.0f}" for part in np.array_split(sizes, 5)) + " MB",
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.load")
+    parser.add_argument("--soak-seconds", type=float, default=300)
+    parser.add_argument("--only", nargs="*", default=["flood", "limits", "soak"])
+    options = parser.parse_args()
+    heading("trial", "result")
+    for part in options.only:
+        {"flood": flood, "limits": limits, "soak": lambda: soak(options.soak_seconds)}[part]()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,56 @@
+"""Timing and printing, shared by the benchmarks."""
+
+import json
+import os
+import platform
+import statistics
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import httpx
+
+
+def median_seconds(work: Callable[[], object], repeats: int = 5, *, warm: bool = True) -> float:
+    if warm:
+        work()
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def taking_turns(*measures: Callable[[], float], rounds: int) -> list[float]:
+    """Each measure's median. They alternate, so that a machine whose speed drifts slows them all alike."""
+    found = [[measure() for measure in measures] for _ in range(rounds)]
+    return [statistics.median(each) for each in zip(*found, strict=True)]
+
+
+def encoded(request: dict[str, Any]) -> bytes:
+    return json.dumps(request, default=lambda array: array.tolist(), separators=(",", ":")).encode()
+
+
+def post(client: httpx.Client, path: str, **sent: Any) -> httpx.Response:
+    return client.post(path, **sent).raise_for_status()
+
+
+def poster(client: httpx.Client, path: str, request: dict[str, Any]) -> Callable[[], httpx.Response]:
+    """Encodes the body once, so that only the service is timed."""
+    return partial(post, client, path, content=encoded(request), headers={"Content-Type": "application/json"})
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def heading(*cells: str) -> None:
+    print(f"\n{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
+    row(*cells)
+    print("|" + "---|" * len(cells))
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{1000 * seconds:.3g} ms"

@@ -1,0 +1,54 @@
+"""A request for every route, at any multiple of a usual size."""
+
+from typing import Any
+
+import numpy as np
+
+from evalverdict.api.examples import EXAMPLES
+
+
+def _runs(values: np.ndarray) -> list[dict[str, Any]]:
+    return [{"seed": seed, "metrics": {"val_loss": value}} for seed, value in enumerate(values.tolist())]
+
+
+def _table(header: str, scores: np.ndarray) -> str:
+    return "\n".join([header, *(f"s{system},{unit},{score}" for (system, unit), score in np.ndenumerate(scores))])
+
+
+def requests_at(times: int) -> dict[str, dict[str, Any]]:
+    """By operation id. For a file route, `files` is the file's text."""
+    rng, n = np.random.default_rng(times), 5000 * times
+    right, values = (rng.random((20, n)) < 0.7).astype(int), rng.normal(size=(2, n))
+    repeats = {"scores": right[0], "items": np.arange(n) // 5}
+    verdict, world = EXAMPLES["judge_runs"], {"n_items": 200 * times}
+    tally = {"successes": int(0.7 * n), "n": n}
+    return {
+        "judge_runs": verdict | {"baseline": _runs(values[0, : 5 * times]), "candidate": _runs(values[1, : 5 * times])},
+        "judge_batch": {"hypotheses": [verdict] * 200 * times},
+        "compare_systems": {"baseline": repeats, "candidate": repeats | {"scores": right[1]}},
+        "rank_systems": {"systems": [{"name": str(index), "scores": each} for index, each in enumerate(right)]},
+        "compare_files": {"files": _table("system,item,score", right[:2])},
+        "judge_files": {
+            "files": _table("system,seed,loss", values[:, : 50 * times]),
+            "direction": "lower_is_better",
+            "baseline_name": "s0",
+        },
+        "proportion_interval": tally,
+        "mean_interval": repeats,
+        "bootstrap_interval": {"scores": values[0, : n // 5], "statistic": "median"},
+        "pass_at_k": repeats | {"k": 2},
+        "interval_batch": {"proportions": [tally] * 500 * times},
+        "mcnemar_test": {"baseline": right[0], "candidate": right[1]},
+        "two_proportions_test": {"baseline": tally, "candidate": tally | {"successes": int(0.71 * n)}},
+        "means_test": {"baseline": values[0], "candidate": values[1], "method": "permutation"},
+        "correct_p_values": {"p_values": rng.random(n)},
+        "plan_precision": {"half_width": 0.03 / times**0.5},
+        "plan_paired": {"discordance": 0.2, "difference": 0.03 / times**0.5},
+        "plan_unpaired": {"baseline_rate": 0.7, "difference": 0.03 / times**0.5},
+        "plan_means": {"standard_deviation": 1, "difference": 0.5 / times**0.5},
+        "plan_budget": {"calls": n, "pilot": repeats},
+        "simulate_items": world | {"accuracies": [0.7] * 10},
+        "simulate_coverage": world | {"accuracy": 0.9, "samples_per_item": 5},
+        "simulate_power": world | {"baseline_accuracy": 0.7, "candidate_accuracy": 0.72},
+        "simulate_selection": world | {"baseline_accuracy": 0.7, "accuracies": [0.7] * 5},
+    }
