@@ -19,6 +19,16 @@ def test_an_mlflow_export_is_paired_by_seed(tmp_path):
     assert found.p_value == close(stats.ttest_rel([3.12, 3.25, 3.1], [3.3, 3.4, 3.35]).pvalue)
 
 
+def test_a_row_of_totals_is_no_system(tmp_path):
+    found = read_runs(tmp_path, {"runs.csv": MLFLOW + ",,19.52,Total,12\n"}, **OPTIONS)
+    assert (found.n, found.verdict, found.warnings[0].code) == (3, "improved", "summary_rows")
+
+
+def test_a_status_is_good_however_it_was_typed(tmp_path):
+    table = MLFLOW.replace("r5,FINISHED", "r5,Finished.").replace("r4,FINISHED", "r4,\uff4f\uff4b")
+    assert read_runs(tmp_path, {"runs.csv": table}, **OPTIONS).verdict == "improved"
+
+
 def test_a_failed_run_or_an_empty_metric_fails(tmp_path):
     for table in (MLFLOW.replace("r5,FINISHED", "r5,KILLED"), MLFLOW.replace("3.25", "")):
         assert read_runs(tmp_path, {"runs.csv": table}, **OPTIONS).reason == "candidate_failed"

@@ -22,6 +22,7 @@ _DELIMITERS = "\t;|,"
 _LONGEST_LINE = 16 * MIB
 _NUMBER = re.compile(r"\s*([+-]?[\d.,]*\d(e[+-]?\d+)? ?%?|true|false)\s*", re.IGNORECASE)
 _DECORATION = re.compile(r"[\s=:_+-]*|```\w*|sep=.?")
+_JSON_BELOW = re.compile(r'(.*\n){1,5}\s*(\[\s*)?\{\s*"[^"\t\n]+"\s*:[^\t\n]*\n')
 
 csv.field_size_limit(_LONGEST_LINE)
 
@@ -32,6 +33,8 @@ def read_delimited(source: Source, reading: Reading) -> Table:
         head = text.read(MIB // 4)
         if "\0" in head:
             raise unreadable(source.name, "It is not UTF-8 text. Save it as UTF-8 CSV, JSON Lines or Parquet")
+        if _JSON_BELOW.match(head[:20_000]):
+            raise unreadable(source.name, "It is JSON with other text above it. Remove the lines before the JSON")
         delimiter = _delimiter(head)
         text.seek(0)
         rows = _rows(source.name, text, delimiter)

@@ -42,7 +42,8 @@ def role_column(
     found = [
         column for name in usual for column in frame.columns if names.plain(column) == name and column not in taken
     ]
-    found = [column for column in found if frame[column].count()]
+    # An empty column gives way to a filled one, but is not passed over alone: that would pool what it tells apart.
+    found = [column for column in found if frame[column].count()] or found[:1]
     if len(found) < 2:
         return found[0] if found else None
     varying = [column for column in found if frame[column].n_unique() > 1] or found
@@ -134,9 +135,12 @@ def without_summaries(table: Table, system: str | None, label: str | None) -> Ta
     first = frame[next(column for column in frame.columns if column != UNNAMED or label == UNNAMED)]
     labels = frame[label] if label else first.clear(len(first))
     flagged = labels.str.contains(_SUMMARY).fill_null(False)
-    if (beside := labels.is_null() & first.str.contains(_SUMMARY).fill_null(False)).any():
-        # A system may well be called "mean", but then it has more rows than one.
-        flagged |= beside & first.is_unique() if first.name == system else beside
+    if first.name != system:
+        flagged |= labels.is_null() & first.str.contains(_SUMMARY).fill_null(False)
+    if system:
+        # A system may well be called "mean", but then it has as many rows as the others.
+        lone = frame[system].is_unique()
+        flagged |= lone & frame[system].str.contains(_SUMMARY).fill_null(False) & (labels.is_null() | (not lone.all()))
     if table.log or not flagged.any():
         return table
     groups = pl.DataFrame({"flagged": flagged, "system": frame[system] if system else ""})

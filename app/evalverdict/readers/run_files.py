@@ -67,7 +67,7 @@ class _RunTable:
         return [
             {
                 "seed": seed,
-                "terminal": "ok" if terminal.lower() in _OK else terminal,
+                "terminal": "ok" if names.folded(terminal).rstrip(".") in _OK else terminal,
                 "metrics": {name: column[index] for name, column in values.items()},
             }
             for index, (seed, terminal) in enumerate(zip(seeds, terminals, strict=True))
