@@ -79,7 +79,7 @@ def _bomb() -> bytes:
 
 
 def _past_limits() -> dict[str, tuple[str, int, dict]]:
-    mean, heavy = "/v1/intervals/mean", {"scores": _rng.normal(size=200_000), "resamples": 100_000}
+    mean, heavy = "/v1/intervals/mean", {"scores": _rng.normal(size=500_000), "resamples": 100_000}
     return {
         "a declared body of 100 MiB": (mean, 413, {"content": b" " * 100 * MIB}),
         "a chunked body of 100 MiB": (mean, 413, {"content": (b" " * MIB for _ in range(100))}),
@@ -94,10 +94,11 @@ def _past_limits() -> dict[str, tuple[str, int, dict]]:
 def _at_limits() -> dict[str, tuple[str, dict]]:
     side = {"scores": _rng.random(10**6).round(9), "items": [f"item-{index:09}" for index in range(10**6)]}
     systems = [{"name": f"system {index}", "scores": _rng.integers(2, size=1000)} for index in range(1000)]
+    # Five-seed verdicts reach the limit on JSON nodes just before the limit on entries.
     return {
         "comparisons of 1,000,000 named items": ("/v1/comparisons", {"baseline": side, "candidate": side}),
         "leaderboards of 1,000 systems": ("/v1/leaderboards", {"systems": systems}),
-        "batches of 50,000 verdicts": ("/v1/verdicts/batch", {"hypotheses": [EXAMPLES["judge_runs"]] * 50_000}),
+        "batches of 40,000 verdicts": ("/v1/verdicts/batch", {"hypotheses": [EXAMPLES["judge_runs"]] * 40_000}),
     }
 
 

@@ -112,3 +112,9 @@ def test_resamples_are_never_held_all_at_once(statistic):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 3000 * 3000
+
+
+def test_a_long_tail_is_flagged_and_a_symmetric_sample_is_not():
+    symmetric = stats.norm.ppf((np.arange(60) + 0.5) / 60)
+    assert codes(ask("intervals/bootstrap", scores=symmetric)) == set()
+    assert codes(ask("intervals/bootstrap", scores=np.exp(1.5 * symmetric))) == {"skewed"}

@@ -34,6 +34,17 @@ def test_no_items_and_too_many_successes():
     assert fault("intervals/proportion", successes=3, n=2) == ("invalid_request", "/successes")
 
 
+@pytest.mark.parametrize(
+    ("successes", "expected"), [(4, {"near_boundary"}), (5, set()), (95, set()), (96, {"near_boundary"})]
+)
+def test_wilson_warns_under_five_successes_or_failures(successes, expected):
+    scores = [1] * successes + [0] * (100 - successes)
+    assert codes(ask("intervals/proportion", successes=successes, n=100)) == expected
+    assert codes(ask("intervals/mean", scores=scores)) == expected
+    assert codes(ask("intervals/pass-at-k", scores=scores, items=list(range(100)), k=1).pass_at_k) == expected
+    assert codes(ask("intervals/proportion", successes=successes, n=100, method="clopper_pearson")) == set()
+
+
 def test_wald_warns_under_ten_failures():
     assert codes(ask("intervals/proportion", successes=91, n=100, method="wald")) == {"small_sample"}
     assert codes(ask("intervals/proportion", successes=90, n=100, method="wald")) == set()
