@@ -107,3 +107,12 @@ def test_one_bad_entry_leaves_the_rest_of_a_batch():
     assert found.proportions[0].result.estimate == 0.25
     assert found.proportions[1].problem.errors[0].pointer == "/proportions/1/successes"
     assert found.means[0].problem.code == "pairing_error"
+
+
+def test_few_continuous_scores_and_very_unequal_clusters_warn():
+    assert codes(ask("intervals/mean", scores=np.linspace(2, 3, 19))) == {"small_sample"}
+    assert codes(ask("intervals/mean", scores=np.linspace(2, 3, 20))) == set()
+    # Kish's count of 20 clusters of 20 and 40 of 1 is 440 ** 2 / 8040 = 24.1.
+    for sizes, expected in (([20] * 20 + [1] * 40, {"unequal_clusters"}), ([20] * 24, set())):
+        clusters = np.arange(len(sizes)).repeat(sizes)
+        assert codes(ask("intervals/mean", scores=np.sin(clusters), clusters=clusters)) == expected

@@ -13,6 +13,8 @@ from evalverdict.stats.moments import misleading_skew, moments
 from evalverdict.stats.numerics import ROUNDING, at_least
 
 FEW_CLUSTERS = 20
+# Found by simulation: very unequal clusters need this much weight, and a long tail this many scores to show itself.
+_FEW_UNEQUAL_CLUSTERS, _FEW_SCORES = 30, 20
 
 
 class MeanRequest(TakesScores, Scores):
@@ -65,12 +67,16 @@ class MeanResult(Result):
 def design_caveats(system: System) -> list[Caveat]:
     """Weaknesses of the layout, which hold for a comparison on it too."""
     warnings = []
-    units = system.n_units
+    units, even = system.n_units, 1 / system.concentration
     if system.grouped and 1 < units < FEW_CLUSTERS:
         noun = "items" if system.clusters is None else "clusters"
         message = f"With {units} {noun} the standard error is itself rough. Use at least {FEW_CLUSTERS}."
         warnings.append(caveat("few_clusters", message))
-    elif system.clusters is not None and units > 1 and (even := 1 / system.concentration) < FEW_CLUSTERS - 1e-9:
+    elif (
+        system.clusters is not None
+        and units > 1
+        and even < max(FEW_CLUSTERS - 1e-9, min(_FEW_UNEQUAL_CLUSTERS, units / 2))
+    ):
         message = (
             f"The {units} clusters are so unequal that they count as {even:.1f}, and the interval may be too narrow. "
             "Add clusters, or sample fewer items from the largest."
@@ -99,9 +105,10 @@ def _spread_caveats(system: System) -> list[Caveat]:
         units = (
             system.item_means if system.clusters is None else system.clusters.totals(system.item_means - summary.mean)
         )
-        return (
-            [caveats.SKEWED] if misleading_skew(units, summary if system.clusters is None else moments(units)) else []
-        )
+        if misleading_skew(units, summary if system.clusters is None else moments(units)):
+            return [caveats.SKEWED]
+        message = f"Under {_FEW_SCORES} scores can hide a long tail, and the interval is then too narrow. Add items."
+        return [caveat("small_sample", message)] if summary.n < _FEW_SCORES and not system.grouped else []
     rarer = min(system.rate, 1 - system.rate)
     if system.clusters is not None and rarer < 3 * system.concentration:
         message = (
