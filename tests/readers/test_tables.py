@@ -101,6 +101,7 @@ def test_several_readings_are_never_guessed_between(tmp_path, table, option, cho
         (CLEAN.replace("0.9", "0,9"), "Line 7 has a cell under no header"),
         (CLEAN.replace("new,q2", ",q2"), "Line 7 has nothing in column 'system'"),
         (CLEAN.replace("new,q2", "New,q2"), "Spell one system one way"),
+        (CLEAN.replace("new,q2", "\uff4eew,q2"), "Spell one system one way"),
         (CLEAN.replace("old,q2", 'old,"q2'), "quote"),
         (CLEAN.encode("utf-16"), "UTF-8"),
         (AS_SAVED["json lines"][:-5], "Line 6 is not valid JSON"),

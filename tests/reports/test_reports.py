@@ -64,6 +64,12 @@ def test_names_stay_text_in_a_terminal():
     assert all(name in text for name in [*NAMES, r"\x1b[2Jwipe\nnext"])
 
 
+def test_an_option_in_a_warning_is_set_as_code():
+    report = of_runs([1.0, 2.0, 3.0], [2.5, 1.5, 3.5])
+    assert "must set <code>sequential</code> from its first look.</li>" in as_html(report)
+    assert "must set `sequential` from its first look." in as_markdown(report)
+
+
 def test_html_needs_no_other_file():
     page = Page(as_html(of_runs([1, 2, 3], [2, 4, 5])))
     assert not [tag for tag, attributes in page.tags if tag == "script" or {"src", "href"} & attributes.keys()]

@@ -85,7 +85,8 @@ def system_names(table: Table, column: str) -> pl.Series:
     cells = filled(table, column)
     spellings: dict[str, str] = {}
     for name in cells.unique(maintain_order=True):
-        if (other := spellings.setdefault(" ".join(name.casefold().split()), name)) != name:
+        plain = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+        if (other := spellings.setdefault(plain, name)) != name:
             cause = f"has the system {quoted(name)}, and others have {quoted(other)}. Spell one system one way"
             raise table.fault_at(cells == name, cause)
     return cells

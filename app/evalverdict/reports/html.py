@@ -3,7 +3,7 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from evalverdict.analyses.text import printable
-from evalverdict.reports.report import Report
+from evalverdict.reports.report import Report, message_parts
 
 _TEMPLATES = Environment(
     loader=PackageLoader("evalverdict.reports"),
@@ -13,7 +13,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.filters["printable"] = printable
+_TEMPLATES.filters.update(printable=printable, message_parts=message_parts)
 
 
 def as_html(report: Report) -> str:

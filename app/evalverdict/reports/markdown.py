@@ -3,7 +3,7 @@
 import re
 
 from evalverdict.analyses.text import printable
-from evalverdict.reports.report import Grid, Report
+from evalverdict.reports.report import Grid, Report, message_parts
 
 # An underscore inside a word, as in val_loss, is no emphasis.
 _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|#(?= |$)")
@@ -17,9 +17,7 @@ def _text(text: str) -> str:
 
 
 def _message(text: str) -> str:
-    """A warning keeps the code marks around the options that it names."""
-    parts = re.split(r"(`[a-z_.]+(?:: [a-z]+)?`)", text)
-    return "".join(part if index % 2 else _text(part) for index, part in enumerate(parts))
+    return "".join(f"`{part}`" if is_option else _text(part) for part, is_option in message_parts(text))
 
 
 def _table(grid: Grid) -> str:

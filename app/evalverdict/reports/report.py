@@ -1,6 +1,7 @@
 """What a report says, apart from how it is written. Every string in it is plain text."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -53,3 +54,9 @@ def column_format(values: list[float], digits: int) -> Callable[[float], str]:
 
 def ends(interval: Interval | None, written: Callable[[float], str] = number) -> str:
     return "n/a" if interval is None else f"{written(interval.low)} to {written(interval.high)}"
+
+
+def message_parts(message: str) -> list[tuple[str, bool]]:
+    """A warning's text in pieces, each with whether it is an option that stood in code marks."""
+    parts = re.split(r"`([a-z_.]+(?:: [a-z]+)?)`", message)
+    return [(part, index % 2 == 1) for index, part in enumerate(parts)]
