@@ -60,7 +60,7 @@ def _packed(values: list[Any]) -> Floats:
     for start in range(0, len(values), 8192):
         chunk = values[start : start + 8192]
         try:
-            packed[start : start + 8192] = np.frombuffer(bytes(chunk), np.uint8)
+            packed[start : start + 8192] = np.frombuffer(bytearray(chunk), np.uint8)
         except (TypeError, ValueError):
             struct.pack_into(f"{len(chunk)}d", packed.data, 8 * start, *chunk)
     return packed
