@@ -1,5 +1,6 @@
 """Every route at a usual size and at ten times that: time, memory, and the cost that the work limit assumes."""
 
+import math
 import tracemalloc
 from functools import partial
 
@@ -10,8 +11,9 @@ from benchmarks.timing import duration, encoded, heading, median_seconds, row
 from benchmarks.workloads import requests_at
 from evalverdict import parse
 from evalverdict.analyses.limits import Limits
-from evalverdict.api.jobs import Job, answer
+from evalverdict.api.jobs import Job
 from evalverdict.api.operations import OPERATIONS, Operation
+from evalverdict.api.pool import answer_in_worker
 from evalverdict.api.replies import JSON
 
 
@@ -25,8 +27,8 @@ def job_for(operation: Operation, request: dict) -> Job:
 
 def measure(job: Job) -> tuple[float, float]:
     """Seconds from bytes to bytes, and the peak of Python's and NumPy's allocations in MB."""
-    run = partial(answer, job, Limits())
-    seconds = median_seconds(run, 3)
+    run = partial(answer_in_worker, job, Limits(), math.inf)
+    seconds = median_seconds(run, 7)
     tracemalloc.start()
     reply = run()
     peak = tracemalloc.get_traced_memory()[1]

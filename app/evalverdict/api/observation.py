@@ -13,7 +13,7 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, generate_la
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from evalverdict.analyses.refusal import Refusal
-from evalverdict.api.logs import fault_fields, write_log
+from evalverdict.api.logs import Log, fault_fields
 from evalverdict.api.replies import Reply
 
 _USABLE_ID = re.compile(rb"[\w.:/=+-]{1,128}")
@@ -56,6 +56,7 @@ class Observe:
     def __init__(self, app: ASGIApp, metrics: Metrics, routes: Collection[str], access_log: bool) -> None:
         self._app, self._metrics, self._routes, self._access_log = app, metrics, routes, access_log
         self._prefix, self._count = secrets.token_hex(8).encode(), itertools.count(1)
+        self._log = Log()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -79,7 +80,7 @@ class Observe:
         try:
             await self._app(scope, receive, send_with_id)
         except Exception as error:
-            write_log(level="error", request_id=request_id, **fault_fields(error))
+            self._log.write(level="error", request_id=request_id, **fault_fields(error))
             if not status:
                 refusal = Refusal(
                     "internal_error", "This is a fault in evalverdict. Please report it with the X-Request-ID."
@@ -91,12 +92,12 @@ class Observe:
         method = scope["method"] if scope["method"] in _METHODS else "other"
         self._metrics.record(route, method, status, seconds)
         if self._access_log:
-            write_log(
+            self._log.write(
                 level="info",
                 request_id=request_id,
                 method=method,
                 route=route,
                 status=status,
-                ms=round(1000 * seconds, 2),
+                ms=int(100_000 * seconds) / 100,
             )
         return None

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import multiprocessing
 import os
 import signal
@@ -23,6 +24,17 @@ def _prepare_worker() -> None:
     if hasattr(os, "nice"):
         os.nice(10)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def answer_in_worker(job: Job, limits: Limits, seconds: float) -> Reply | None:
+    """Collects garbage seldom during the job: walking a large batch again and again would double its time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(1_000_000)
+    try:
+        return answer(job, limits, seconds)
+    finally:
+        gc.set_threshold(*usual)
+        gc.collect(1)
 
 
 def _exit_with_parent() -> None:
@@ -96,10 +108,10 @@ class Pool:
         worker = self._idle.pop() if self._idle else _Worker()
         try:
             try:
-                running = worker.executor.submit(answer, job, self._limits, seconds)
+                running = worker.executor.submit(answer_in_worker, job, self._limits, seconds)
             except BrokenExecutor:
                 worker = _Worker()
-                running = worker.executor.submit(answer, job, self._limits, seconds)
+                running = worker.executor.submit(answer_in_worker, job, self._limits, seconds)
             return await asyncio.wrap_future(running)
         except BrokenExecutor:
             worker = _Worker()
