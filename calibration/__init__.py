@@ -1,0 +1,1 @@
+"""Measures the error rates of the default methods, and writes docs/calibration.md."""

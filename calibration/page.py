@@ -1,0 +1,166 @@
+"""docs/calibration.md. Every number on it comes from the run."""
+
+import math
+import os
+import platform
+import textwrap
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from calibration.figures import Figure
+from calibration.study import Cell, Rates, Study
+from calibration.suite import STUDIES
+
+_INTRODUCTION = """# Calibration
+
+How often each 95% interval holds the truth, and what the safety costs. `make calibrate` writes this page; it took
+{minutes:.0f} minutes on {cores} {machine} cores. It calls the functions that the routes call. The settings are in
+`calibration/`.
+
+The bar: an exact method covers at least 95%, and has at most 5% false positives, in every setting. Any other default
+covers or warns at least 93% of the time, so that a wrong interval with no warning is rarer than 7%. A null interval
+claims nothing, and counts as covering.
+
+Plain 0/1 methods are enumerated; outcomes rarer than 1e-7 count as misses. The rest are seeded simulations of 1,000 to
+4,000 trials a setting, with a standard error of 0.3 to 0.7 points, so the worst of many settings reads a little low.
+
+## Coverage
+
+Each cell is ours, then the textbook's in brackets. "Ordinary" data has 100 or more items, 50 or more equal clusters or
+200 unequal ones, at up to 90% accuracy; 200 or more mild continuous scores; or 5 or more normal seeds. Unequal sizes
+are lognormal: of 20 clusters, the largest is 50 times the smallest. Such a set of 50 clusters always warns.
+"""
+_COSTS = """
+![Worst coverage at each size, for every method and its textbook counterpart](calibration.png)
+
+## False positives, power and width
+
+False positives are the worst over the settings with no true difference, and power is the mean over the others. A
+textbook method that does not cover gets its extra power from its extra false positives. Widths are medians over the
+settings. The ideal is a normal interval that knew the estimate's true SD.
+"""
+_MISSES = """
+## Where the bar is not met
+
+{count} of {total:,} settings. A few seeds from a long-tailed distribution often look symmetric, so no warning can see
+the tail: use the log scale for positive metrics, or add seeds. Wilson's coverage is a sawtooth that dips at a few
+sizes; `clopper_pearson` has no such dips. For a mean, `/v1/intervals/mean` is safer than the bootstrap. A simulated
+setting within half a point of the bar may be on either side of it.
+"""
+_GUARD = """
+## What the guard for example sets costs
+
+Its standard error counts the noise within a set twice, once among the items and once among the sets, and t has only
+sets - 1 degrees of freedom. Needing a width 1.5 times the ideal is like needing 2.25 times the data. These rows are
+comparisons on 200 items at 70%, with 10 points between the systems. A `set_sd` of 0.05 moves accuracy by about 1
+point from set to set, and 0.3 by about 6.
+"""
+_CLUSTER_GUARD = """
+## What the guard for clusters costs
+
+A comparison of 0/1 scores on clusters adds [a term](methods.md#two-systems) to its variance, for the cluster unlike
+the others that may not have been drawn. It is dear with few clusters and near 100%. These rows are clusters of 10
+items each, with a true difference between the systems.
+"""
+_NOTES = {
+    "Plans": "True power is enumerated for the exact McNemar test and the pooled z-test, and is SciPy's noncentral t "
+    "for the t-test. API version 1 defines the unpaired plan by its formula, which can fall just short.",
+    "Repeated looks": "There is no true difference, and the loop stops at its first `improved` or `regressed`. One "
+    "side skewed makes the differences skewed, which the test for seeds assumes away.",
+    "What loops cost": "A gain is in SDs of the paired differences. The loops that obey `next_step` are `sequential` "
+    "with `max_n`, start at 5 seeds or 200 items, and meet gains of nothing, of over the threshold, and of twice that.",
+    "Many hypotheses": "Ten seeds each, all against one shared baseline; a real gain is 1.5 SD. A false `regressed` "
+    "counts as a false discovery too.",
+}
+
+
+def _table(header: str, rows: Iterable[Iterable[object]]) -> str:
+    lines = [header.split(" | "), ["---"] * len(header.split(" | ")), *rows]
+    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+
+
+def _both(cells: list[Cell], summary, field: str) -> str:
+    ours, textbook = (summary([getattr(getattr(cell, side), field) for cell in cells]) for side in ("ours", "textbook"))
+    return f"{ours:.1%} ({textbook:.1%})"
+
+
+def _coverage(study: Study, cells: list[Cell]) -> Iterator[object]:
+    yield from (study.name, study.textbook, len(cells))
+    yield from (_both(cells, summary, "coverage") for summary in (min, np.mean))
+    yield f"{min(cell.covered_or_warned for cell in cells):.1%}"
+    yield f"{np.mean([cell.warned for cell in cells if study.ordinary(cell.setting)]):.1%}"
+    yield "met" if all(map(study.meets_bar, cells)) else "see below"
+
+
+def _width(ours: Rates, other: float) -> float:
+    return ours.width / other if other > 0 else math.nan
+
+
+def _costs(study: Study, cells: list[Cell]) -> Iterator[object]:
+    yield study.name
+    for null, summary in ((True, max), (False, np.mean)):
+        chosen = [cell for cell in cells if cell.null == null]
+        yield _both(chosen, summary, "excludes_zero") if study.tests and chosen else ""
+    yield f"{np.nanmedian([_width(cell.ours, cell.textbook.width) for cell in cells]):.2f}"
+    yield f"{np.nanmedian([_width(cell.ours, cell.ideal_width) for cell in cells]):.2f}"
+
+
+def _guard_table(cells: list[Cell], *axes: str) -> str:
+    rows = (
+        (
+            *(cell.setting[axis] for axis in axes),
+            *(_both([cell], min, field) for field in ("coverage", "excludes_zero")),
+            f"{_width(cell.ours, cell.ideal_width):.2f}",
+        )
+        for cell in cells
+        if not cell.null
+    )
+    return _table(" | ".join([*axes, "coverage", "power", "width / ideal"]), rows)
+
+
+def _where(cell: Cell) -> str:
+    return ", ".join(f"{name} {value}" for name, value in cell.setting.items())
+
+
+def _figure(figure: Figure) -> tuple[str, str, str]:
+    value = format(figure.value, figure.style) + (f" ± {figure.error:{figure.style}}" if figure.error else "")
+    bound, words = (figure.least, "at least") if figure.least > -math.inf else (figure.most, "at most")
+    promise = (
+        f"{words} {bound:{figure.style}}: {'met' if figure.holds() else '**not met**'}" if bound < math.inf else ""
+    )
+    return figure.label, value, promise
+
+
+def write_page(path: Path, cells: dict[str, list[Cell]], figures: dict[str, list[Figure]], seconds: float) -> None:
+    measured = [(STUDIES[name], each) for name, each in cells.items()]
+    misses = [(study, cell) for study, each in measured for cell in each if not study.meets_bar(cell)]
+    parts = [
+        _INTRODUCTION.format(minutes=seconds / 60, cores=os.cpu_count(), machine=platform.machine()),
+        _table(
+            "method | textbook | settings | worst | mean | worst, covered or warned | warns on ordinary data | bar",
+            (_coverage(*each) for each in measured),
+        ),
+        _COSTS,
+        _table(
+            "method | false positives | power | width / textbook's | width / ideal",
+            (_costs(*each) for each in measured),
+        ),
+        _MISSES.format(count=len(misses), total=sum(map(len, cells.values()))),
+        _table(
+            "method | setting | covered | covered or warned",
+            (
+                (study.name, _where(cell), f"{cell.ours.coverage:.1%}", f"{cell.covered_or_warned:.1%}")
+                for study, cell in misses
+            ),
+        ),
+        _GUARD,
+        _guard_table(cells["Example sets: comparison"], "sets", "set_sd"),
+        _CLUSTER_GUARD,
+        _guard_table([cell for cell in cells["Clusters: comparison"] if cell.setting["equal"]], "clusters", "accuracy"),
+    ]
+    for title, each in figures.items():
+        parts += [f"\n## {title}\n", *([f"{textwrap.fill(_NOTES[title], 120)}\n"] if title in _NOTES else [])]
+        parts.append(_table("what | measured | promise", map(_figure, each)))
+    path.write_text("\n".join(parts) + "\n", encoding="utf-8")

@@ -1,0 +1,34 @@
+"""Everything that is measured."""
+
+from collections.abc import Callable
+from functools import partial
+
+from calibration import boards, continuous, counts, items, loops, promises
+from calibration.figures import Figure
+from evalverdict.stats.mcnemar import ExactMcNemar, ScoreMcNemar
+from evalverdict.stats.two_proportions import FisherExact, PooledZ
+
+STUDIES = {study.name: study for module in (counts, items, continuous, boards) for study in module.STUDIES}
+# Each takes the share of the full number of trials to run.
+SECTIONS: dict[str, list[Callable[[float], list[Figure]]]] = {
+    "Intervals against p-values": [
+        *(partial(promises.paired_agreement, method) for method in (ExactMcNemar, ScoreMcNemar)),
+        *(partial(promises.group_agreement, method) for method in (PooledZ, FisherExact)),
+    ],
+    "Plans": [partial(promises.plan_power, kind) for kind in ("paired", "unpaired", "means")],
+    "Rank ranges": [partial(boards.rank_ranges, *setting) for setting in ((100, 0), (1000, 0), (1000, 0.1))],
+    "Repeated looks": [
+        partial(loops.looks_at_seeds, "normal", False),
+        *(partial(loops.looks_at_seeds, metric, True) for metric in ("normal", "skewed", "coarse", "one side skewed")),
+        *(partial(loops.looks_at_items, scores) for scores in ("0/1", "skewed", "5 samples an item")),
+    ],
+    "What loops cost": [
+        *(partial(loops.seeds_to_find, gain) for gain in (2, 1)),
+        loops.fixed_size_power,
+        *(partial(loops.obeying_next_step, unit) for unit in ("seeds", "items")),
+    ],
+    "Many hypotheses": [
+        *(partial(loops.many_hypotheses, mode, 0) for mode in ("stream", "benjamini_hochberg", "holm")),
+        *(partial(loops.many_hypotheses, mode, 20) for mode in ("none", "stream", "benjamini_hochberg", "holm")),
+    ],
+}

@@ -1,0 +1,69 @@
+"""Quick versions of the measurements in docs/calibration.md, held to the same bar within their Monte Carlo error."""
+
+import math
+import sys
+
+import numpy as np
+import pytest
+
+from calibration.counts import paired, proportion
+from calibration.study import Answer, Outcomes, tally
+from calibration.suite import SECTIONS, STUDIES
+from tests.helpers import ROOT, close, output_of
+
+TRIALS = 400
+
+
+def has_unseen_tail(setting):
+    """The kind of setting that docs/calibration.md lists as missing the bar."""
+    return setting.get("metric") == "one side skewed"
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_a_method_meets_the_bar(name):
+    study = STUDIES[name]
+    settings = [each for each in study.settings if not has_unseen_tail(each) and each.get("items", 0) <= 300]
+    slack = 0.0 if study.count else 3 * math.sqrt(0.93 * 0.07 / TRIALS)
+    if name == "Proportion: Wilson":
+        # Enumerated with statsmodels on the same grid: these sizes dip to between 92.4% and 93%, and no others do.
+        dips = {each["items"] for each in settings if not study.meets_bar(study.measure(each))}
+        assert dips == {21, 26, 31}
+        slack = 0.006
+    for setting in settings[:: 1 if name.startswith("Proportion") else max(1, len(settings) // 3)]:
+        assert study.meets_bar(study.measure(setting, TRIALS / study.trials), slack), setting
+
+
+TASKS = [(title, task) for title, tasks in SECTIONS.items() for task in tasks]
+
+
+@pytest.mark.parametrize(("title", "task"), TASKS, ids=[title for title, _ in TASKS])
+def test_a_promise_holds(title, task):
+    arguments = getattr(task, "args", ())
+    figures = task(0.1)
+    if "one side skewed" in arguments or "unpaired" in arguments:
+        # Known shortfalls, which must not grow.
+        figures = [figure._replace(least=figure.least - 0.03, most=figure.most + 0.08) for figure in figures]
+    assert [figure for figure in figures if not figure.holds(errors=2.5)] == []
+
+
+def test_the_measurement_sees_a_textbook_method_fail():
+    # Wald's interval has no width when all 30 are right, which has the chance 0.99 ** 30.
+    assert tally({}, proportion("wilson", 30, 0.99)).textbook.coverage == pytest.approx(1 - 0.99**30, abs=1e-3)
+    assert tally({}, paired(30, 0.02, 1)).textbook.coverage == pytest.approx(1 - 0.98**30, abs=1e-3)
+    (plain_looks,) = SECTIONS["Repeated looks"][0](0.2)
+    assert plain_looks.value == pytest.approx(0.26, abs=0.06)
+
+
+def test_a_warning_excuses_only_its_own_trial():
+    answers = [Answer(1, 0.5, 2, False, 0, 0), Answer(3, 2, 4, True, 0, 0), Answer(3, 2, 4, False, 0, 0)]
+    cell = tally({}, Outcomes(np.array(answers), np.array([0.7, 0.2, 0.1]), 1.0))
+    assert (cell.ours.coverage, cell.covered_or_warned, cell.warned) == close((0.7, 0.9, 0.2))
+
+
+@pytest.mark.system
+def test_the_page_is_written(tmp_path):
+    output_of(sys.executable, "-m", "calibration", "--share", "0.02", "--output", tmp_path, cwd=ROOT)
+    page = (tmp_path / "calibration.md").read_text()
+    assert all(name in page for name in (*STUDIES, *SECTIONS))
+    assert "nan" not in page.split()
+    assert (tmp_path / "calibration.png").stat().st_size > 10_000
