@@ -10,6 +10,8 @@ from evalverdict.stats.numerics import Floats, Ints, batch_sizes, random_bytes
 # A binomial draw costs about as much as this many look-ups of a unit.
 FEW_VALUES = 48
 _BLOCK = 256
+# Look-ups in a batch: few enough that their buffers leave the table of pairs in a cache of 1 MiB.
+_LOOK_UPS = 1 << 14
 
 
 def distinct_units(columns: Floats) -> tuple[Floats, Ints]:
@@ -81,17 +83,18 @@ class _UniformSums:
 
     def sums(self, table: Floats, draws: Ints) -> Floats:
         """For each resample, the sum of its number of uniform draws from the table."""
-        sums = np.zeros((len(table), len(draws)))
         drawing = np.flatnonzero(draws)
-        edges = itertools.accumulate(batch_sizes(len(drawing), int(draws.mean()) + 1), initial=0)
+        starts = np.concatenate([[0], draws[drawing].cumsum()])
+        drawn = np.empty((len(table), len(drawing)))
+        edges = itertools.accumulate(batch_sizes(len(drawing), int(draws.mean()) + 1, _LOOK_UPS), initial=0)
         for start, stop in itertools.pairwise(edges):
-            rows = drawing[start:stop]
-            counts = draws[rows]
-            ends = counts.cumsum()
-            picks = self._pick(table.shape[1], int(ends[-1]))
-            for quantity, values in enumerate(table):
-                picked = values.take(picks, mode="wrap", out=self._picked[: len(picks)])
-                sums[quantity, rows] = np.add.reduceat(picked, ends - counts)
+            offsets = starts[start : stop + 1] - starts[start]
+            picks = self._pick(table.shape[1], offsets.item(-1))
+            for quantity in range(len(table)):
+                picked = table[quantity].take(picks, mode="wrap", out=self._picked[: len(picks)])
+                np.add.reduceat(picked, offsets[:-1], out=drawn[quantity, start:stop])
+        sums = np.zeros((len(table), len(draws)))
+        sums[:, drawing] = drawn
         return sums
 
     def _pick(self, choices: int, count: int) -> Ints:
