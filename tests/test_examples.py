@@ -1,0 +1,64 @@
+"""The programs in examples/, and the examples in the docs."""
+
+import os
+import re
+
+import pytest
+
+from evalverdict.settings import Settings
+from examples.orchestrator import work_through
+from tests.helpers import BIN, ROOT, output_of
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCKS = re.compile(r"^```(console|python)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+
+
+def test_the_orchestrator_settles_its_queue(service):
+    verdicts = {done["id"]: done["verdict"] for done in work_through(service.url)}
+    assert {name: (verdict["verdict"], verdict["next_step"]["action"]) for name, verdict in verdicts.items()} == {
+        "train-longer": ("improved", "adopt"),
+        # Hopeless a seed before it is significantly worse.
+        "barely-train": ("noise", "discard"),
+        "more-data": ("noise", "discard"),
+        "tiny-weight-decay": ("noise", "discard"),
+        "huge-learning-rate": ("failed", "rerun"),
+        "wider-and-longer": ("improved", "discard"),
+    }
+    assert verdicts["wider-and-longer"]["guardrails"][0]["status"] == "breached"
+
+
+def test_the_curl_example(service):
+    printed = output_of("sh", ROOT / "examples" / "curl.sh", service.url)
+    assert re.search(r'"verdict":"improved".*\*\*Improved.*"code":"pairing_error"', printed, re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if BLOCKS.search(page.read_text())], ids=lambda page: page.name
+)
+def test_examples_in_the_docs(page, service, tmp_path):
+    """A `python` block runs. In a `console` block each `$` command prints what follows it; ... is anything."""
+    environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+    for kind, block in BLOCKS.findall(page.read_text()):
+        if kind == "python":
+            exec(block, {})
+            continue
+        for example in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
+            # A command goes on over its indented lines.
+            command, shown = re.fullmatch(r"(.*\n(?: +.*\n)*)((?s:.*))", example).groups()
+            command = command.replace("http://127.0.0.1:8000", service.url)
+            printed = " ".join(output_of("sh", "-c", command, cwd=tmp_path, env=environment).split())
+            parts = (re.escape(" ".join(part.split())) for part in shown.split("..."))
+            assert re.fullmatch(".*".join(parts), printed), printed
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_in_the_docs_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_every_setting_and_warning_is_documented():
+    settings, warnings = ((ROOT / "docs" / name).read_text() for name in ("operations.md", "warnings.md"))
+    assert [name for name in Settings.model_fields if f"`{name.upper()}`" not in settings] == []
+    source = "".join(path.read_text() for path in (ROOT / "app").rglob("*.py"))
+    assert {code for code in re.findall(r'caveat\(\s*"(\w+)"', source) if f"`{code}`" not in warnings} == set()
