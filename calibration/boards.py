@@ -3,8 +3,8 @@
 import numpy as np
 
 from calibration.figures import Figure, rate
-from calibration.items import BANK, Trial
-from calibration.study import Study, answer, grid, normal_interval, seeded
+from calibration.items import BANK
+from calibration.study import Study, Trial, answer, grid, normal_interval, seeded
 from evalverdict import Leaderboard, LeaderboardRequest, parse, rank_systems
 
 

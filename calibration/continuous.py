@@ -5,8 +5,7 @@ import math
 
 import numpy as np
 
-from calibration.items import Trial
-from calibration.study import Study, answer, around, grid, normal_interval
+from calibration.study import Study, Trial, answer, around, grid, normal_interval
 from evalverdict import (
     BootstrapRequest,
     MeanRequest,

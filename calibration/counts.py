@@ -6,7 +6,7 @@ import math
 import numpy as np
 from scipy import stats
 
-from calibration.study import Answer, Outcomes, Study, answer, around, grid
+from calibration.study import Answer, Outcomes, Study, answer, around, grid, many_items
 from evalverdict import parse
 from evalverdict.analyses.mcnemar import McNemarRequest, mcnemar_test
 from evalverdict.analyses.proportion import ProportionRequest, proportion_interval
@@ -82,7 +82,7 @@ STUDIES = [
             name=name,
             textbook="Wald",
             settings=_PROPORTIONS,
-            ordinary=lambda at: at["items"] >= 100 and at["accuracy"] <= 0.9,
+            ordinary=many_items,
             count=functools.partial(proportion, method),
             exact=method != "wilson",
         )
@@ -105,7 +105,7 @@ STUDIES = [
             name=f"Two groups: {method}",
             textbook="Wald",
             settings=_GROUPS,
-            ordinary=lambda at: at["items"] >= 100 and at["accuracy"] <= 0.9,
+            ordinary=many_items,
             count=functools.partial(groups, method),
             exact=method == "exact",
             tests=True,

@@ -6,7 +6,7 @@ import math
 import numpy as np
 from scipy import special
 
-from calibration.study import Answer, Study, answer, around, grid, normal_interval
+from calibration.study import Answer, Study, Trial, answer, around, grid, many_items, normal_interval
 from evalverdict import ComparisonRequest, MeanRequest, compare, mean_interval, parse
 from evalverdict.analyses.pass_at_k import PassAtKRequest, pass_at_k
 from evalverdict.stats.world import ItemBank
@@ -14,7 +14,6 @@ from evalverdict.stats.world import ItemBank
 BANK = ItemBank(1.5, 0.7)
 _CLUSTER_SD, _CLUSTER_INTERACTION_SD = 1.0, 0.3
 _true_mean = functools.cache(BANK.true_mean)
-Trial = tuple[Answer, float]
 
 
 def _accuracies(accuracy: float, better: bool) -> list[float]:
@@ -120,10 +119,6 @@ def sets_comparison(rng, sets, set_sd, accuracy, better) -> Trial:
 _ACCURACIES, _BOTH, _CLUSTERS, _SETS = (0.5, 0.9, 0.99), (False, True), (8, 20, 50, 200), (3, 5, 10, 20)
 
 
-def _many_items(at: dict) -> bool:
-    return at["items"] >= 100 and at["accuracy"] <= 0.9
-
-
 def _many_clusters(at: dict) -> bool:
     return at["clusters"] >= (50 if at["equal"] else 200) and at["accuracy"] <= 0.9
 
@@ -133,7 +128,7 @@ STUDIES = [
         name="Repeats: mean",
         textbook="normal, on all samples",
         settings=grid(items=(5, 20, 100, 2000), samples=(2, 10), accuracy=_ACCURACIES),
-        ordinary=_many_items,
+        ordinary=many_items,
         draw=repeats_mean,
     ),
     Study(
@@ -143,7 +138,7 @@ STUDIES = [
             *grid(items=(6, 30, 100), samples=(2, 10), accuracy=_ACCURACIES, better=_BOTH),
             *grid(items=(2000,), samples=(2,), accuracy=(0.5, 0.99), better=(False,)),
         ],
-        ordinary=_many_items,
+        ordinary=many_items,
         draw=repeats_comparison,
         tests=True,
     ),
@@ -176,7 +171,7 @@ STUDIES = [
         name="Example sets: mean",
         textbook="normal, on item means",
         settings=grid(sets=_SETS, items=(200,), set_sd=(0.05, 0.3), accuracy=(0.7, 0.99)),
-        ordinary=_many_items,
+        ordinary=many_items,
         draw=sets_mean,
     ),
     Study(

@@ -76,15 +76,15 @@ def fixed_size_power(share: float) -> list[Figure]:
     ]
 
 
-def _on_seeds(rng: np.random.Generator, sequential: bool):
+def _on_seeds(rng: np.random.Generator):
     baseline, candidate = seed_pairs(rng, 300, "normal", rng.choice([0, 0.5, 1]) * _SD)
     spec = {"improvement_threshold": 0.4 * _SD}
-    return 5, 300, lambda n: judged(baseline[:n], candidate[:n], spec, sequential=sequential, max_n=300)
+    return 5, 300, lambda n: judged(baseline[:n], candidate[:n], spec, sequential=True, max_n=300)
 
 
-def _on_items(rng: np.random.Generator, sequential: bool):
+def _on_items(rng: np.random.Generator):
     right = BANK.answers([0.7, 0.7 + rng.choice([0, 0.04, 0.08])], 1, 20_000, rng)[0].astype(float)
-    rules = {"improvement_threshold": 0.02, "sequential": sequential, "max_n": 20_000}
+    rules = {"improvement_threshold": 0.02, "sequential": True, "max_n": 20_000}
 
     def look(n: int) -> Verdict:
         sides = {"baseline": {"scores": right[0, :n]}, "candidate": {"scores": right[1, :n]}}
@@ -96,7 +96,7 @@ def _on_items(rng: np.random.Generator, sequential: bool):
 def obeying_next_step(unit: str, share: float) -> list[Figure]:
     rng, settled, rounds, stuck = seeded("obey", unit), [], [], 0
     for _ in range(round(1000 * share)):
-        n, most, look = (_on_seeds if unit == "seeds" else _on_items)(rng, sequential=True)
+        n, most, look = (_on_seeds if unit == "seeds" else _on_items)(rng)
         steps = [look(n).next_step]
         while steps[-1].action == "run_more":
             if not n < steps[-1].n_needed <= most:

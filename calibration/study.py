@@ -29,6 +29,9 @@ class Answer(NamedTuple):
     textbook_high: float
 
 
+Trial = tuple[Answer, float]
+
+
 def warned(result: Result) -> bool:
     return any(warning.code not in _UNRELATED_WARNINGS for warning in result.warnings)
 
@@ -99,6 +102,10 @@ def grid(**axes: Iterable[Any]) -> list[Setting]:
     return [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
 
 
+def many_items(at: Setting) -> bool:
+    return at["items"] >= 100 and at["accuracy"] <= 0.9
+
+
 def seeded(*name: object) -> np.random.Generator:
     return np.random.default_rng(zlib.crc32(repr(name).encode()))
 
@@ -112,7 +119,7 @@ class Study:
     ordinary: Callable[[Setting], bool]
     """The settings in which warnings should stay quiet."""
     count: Callable[..., Outcomes] | None = None
-    draw: Callable[..., tuple[Answer, float]] | None = None
+    draw: Callable[..., Trial] | None = None
     """One trial's answer and truth, for a study whose outcomes cannot be counted."""
     trials: int = 2000
     exact: bool = False
