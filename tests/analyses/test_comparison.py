@@ -7,7 +7,7 @@ import pytest
 import statsmodels.api as sm
 from scipy import stats
 
-from tests.helpers import ask, close, codes, comparison, ends, fault, refusal
+from tests.helpers import ask, close, codes, comparison, ends, fault, refusal, verdict
 
 RNG = np.random.default_rng(5)
 X = RNG.random(60)
@@ -116,3 +116,23 @@ def test_bets_need_bounded_scores():
 def test_dropped_items_count_towards_max_n():
     found = comparison([0, 1, 0, 1], [1, 0, None, 1], missing="drop", max_n=4)
     assert found.next_step.action == "stop"
+
+
+def test_the_log_scale_takes_natural_logs_of_items_and_of_runs_alike():
+    old, new = np.exp(X), np.exp(Y)
+    expected = stats.ttest_rel(Y, X).confidence_interval()
+    for found in (comparison(old, new, scale="log"), verdict(old.tolist(), new.tolist(), {"scale": "log"})):
+        assert (found.difference, *ends(found.interval)) == close(((Y - X).mean(), *expected))
+        assert (found.baseline_mean, found.candidate_sd) == close((old.mean(), new.std(ddof=1)))
+
+
+@pytest.mark.parametrize("unit", [1, 100])
+@pytest.mark.parametrize("swapped", [False, True])
+@pytest.mark.parametrize(("wins", "depends"), [(5, True), (6, True), (12, False)])
+def test_both_the_best_and_the_worst_filling_are_tried(wins, depends, swapped, unit):
+    # Only a further win changes the verdict on 5 wins, and only a loss that on 6.
+    significant = {stats.binomtest(*counts).pvalue <= 0.05 for counts in [(wins + more, wins + 1) for more in (0, 1)]}
+    assert (len(significant) == 2) == depends
+    sides = [[0] * wins + [None], [unit] * wins + [None]]
+    found = comparison(*(sides[::-1] if swapped else sides), missing="drop")
+    assert ("verdict_depends_on_missing" in codes(found)) == depends

@@ -76,3 +76,17 @@ def test_the_winners_interval_allows_for_the_pick():
 
 def test_names_must_differ():
     assert fault("leaderboards", systems=[{"name": "a", "scores": [1]}] * 2) == ("invalid_request", "/systems")
+
+
+def test_where_lower_is_better_the_winner_is_picked_and_bounded_the_other_way():
+    winner, right = board(["strong", "weak"], direction="lower_is_better").winner, SCORES["weak"].sum()
+    low, high = proportion_confint(right, 120, 0.05, "wilson")[0], proportion_confint(right, 120, 0.05 / 2, "wilson")[1]
+    assert winner.name == "weak"
+    assert (*ends(winner.interval), winner.corrected_estimate) == close((low, high, right / 120))
+
+
+@pytest.mark.parametrize(("direction", "expected"), [("higher_is_better", 0.15), ("lower_is_better", 0.85)])
+def test_the_winner_is_scored_on_the_half_that_did_not_pick_it(direction, expected):
+    # Two items have one split. Each picks the system that the other item scores worse.
+    systems = [{"name": "a", "scores": [0.9, 0.2]}, {"name": "b", "scores": [0.1, 0.8]}]
+    assert ask("leaderboards", systems=systems, direction=direction).winner.corrected_estimate == close(expected)

@@ -1,0 +1,39 @@
+"""The formulas of docs/methods.md and docs/loops.md, written out plainly on SciPy. None calls the package."""
+
+import itertools
+import math
+
+import numpy as np
+from scipy import optimize, stats
+
+STAKES = (0.9, 0.7, 0.5, 0.35, 0.24, 0.16, 0.1, 0.06, 0.03, 0.012, 0.004)
+
+
+def wealth(differences, mean=0.0):
+    """The e-value of the fixed bets against this mean."""
+    odds = (1 + mean, mean - 1)
+    return np.mean([math.prod(1 + stake * (x - mean) / each for x in differences) for stake in STAKES for each in odds])
+
+
+def mixture_e_value(t, n):
+    k = 1 + 4 * n
+    return k**-0.5 * ((n - 1 + t**2) / (n - 1 + t**2 / k)) ** (n / 2)
+
+
+def mixture_critical(alpha, n):
+    return optimize.brentq(lambda t: mixture_e_value(t, n) - 1 / alpha, 0, 1e6)
+
+
+def t_critical(alpha, n):
+    return stats.t.isf(alpha / 2, n - 1)
+
+
+def first_size_to_settle(gains, stays_open, alpha=0.05, critical=t_critical):
+    """The first total at which the predictive t leaves 20% for the range of estimates `stays_open(half_width)`."""
+    n, sd = len(gains), np.std(gains, ddof=1)
+    for total in itertools.count(n + 1):
+        estimate = stats.t(n - 1, np.mean(gains), sd * math.sqrt(1 / n - 1 / total))
+        low, high = stays_open(critical(alpha, total) * sd / math.sqrt(total))
+        if estimate.cdf(high) - estimate.cdf(low) <= 0.2:
+            return total
+    return None
