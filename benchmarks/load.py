@@ -20,9 +20,9 @@ from benchmarks.scaling import job_for
 from benchmarks.service import Service, running
 from benchmarks.timing import duration, encoded, heading, median_seconds, poster, row
 from benchmarks.workloads import requests_at
-from evalverdict.analyses.limits import MIB
 from evalverdict.api.examples import EXAMPLES
 from evalverdict.api.operations import OPERATIONS
+from evalverdict.contract.limits import MIB
 
 _CAP = 2_000_000_000
 _rng = np.random.default_rng(0)

@@ -10,11 +10,11 @@ import pydantic_core
 from benchmarks.timing import duration, encoded, heading, median_seconds, row
 from benchmarks.workloads import requests_at
 from evalverdict import parse
-from evalverdict.analyses.limits import Limits
 from evalverdict.api.jobs import Job
 from evalverdict.api.operations import OPERATIONS, Operation
 from evalverdict.api.pool import answer_in_worker
 from evalverdict.api.replies import JSON
+from evalverdict.contract.limits import Limits
 
 
 def job_for(operation: Operation, request: dict) -> Job:

@@ -8,9 +8,9 @@ from scipy import stats
 
 from calibration.study import Answer, Outcomes, Study, answer, around, grid, many_items
 from evalverdict import parse
-from evalverdict.analyses.mcnemar import McNemarRequest, mcnemar_test
-from evalverdict.analyses.proportion import ProportionRequest, proportion_interval
-from evalverdict.analyses.two_proportions import TwoProportionsRequest, two_proportions_test
+from evalverdict.analyses.intervals.proportion import ProportionRequest, proportion_interval
+from evalverdict.analyses.significance.mcnemar import McNemarRequest, mcnemar_test
+from evalverdict.analyses.significance.two_proportions import TwoProportionsRequest, two_proportions_test
 
 _NEGLIGIBLE = 1e-7
 

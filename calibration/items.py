@@ -8,7 +8,7 @@ from scipy import special
 
 from calibration.study import Answer, Study, Trial, answer, around, grid, many_items, normal_interval
 from evalverdict import ComparisonRequest, MeanRequest, compare, mean_interval, parse
-from evalverdict.analyses.pass_at_k import PassAtKRequest, pass_at_k
+from evalverdict.analyses.intervals.pass_at_k import PassAtKRequest, pass_at_k
 from evalverdict.stats.world import ItemBank
 
 BANK = ItemBank(1.5, 0.7)

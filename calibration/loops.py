@@ -7,7 +7,7 @@ from calibration.figures import Figure, rate
 from calibration.items import BANK, sampled
 from calibration.study import seeded
 from evalverdict import ComparisonRequest, Verdict, compare, parse
-from evalverdict.analyses.batches import VerdictBatchRequest, judge_batch
+from evalverdict.analyses.verdicts.batch import VerdictBatchRequest, judge_batch
 from evalverdict.stats.sequential import FixedBets
 
 _SD = 2**0.5  # of the differences between two seeds' metrics

@@ -11,7 +11,7 @@ from calibration.counts import group_chances, paired_chances
 from calibration.figures import Figure
 from calibration.study import Z
 from evalverdict import parse
-from evalverdict.analyses import plans
+from evalverdict.analyses.plans import sizing as plans
 from evalverdict.stats.difference import DifferenceTest
 from evalverdict.stats.mcnemar import exact_p_value
 from evalverdict.stats.two_proportions import Group, pooled_z

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
-from evalverdict.analyses.results import Interval, Result
+from evalverdict.contract.results import Interval, Result
 
 Z = float(special.ndtri(0.975))
 Setting = dict[str, Any]

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from evalverdict.analyses.limits import Limits
-from evalverdict.analyses.refusal import Refusal
-from evalverdict.analyses.requests import parse
 from evalverdict.api.operations import OPERATIONS
+from evalverdict.contract.limits import Limits
+from evalverdict.contract.refusal import Refusal
+from evalverdict.contract.requests import parse
 from evalverdict.readers.options import RunFileOptions, ScoreFileOptions
 from evalverdict.readers.run_files import judge_files
 from evalverdict.readers.score_files import compare_files

@@ -1,47 +1,21 @@
-"""Is a change to a model, a prompt or a training run real? The same functions that the routes call."""
+"""Is a change to a model, a prompt or a training run real?
 
-import importlib
-from typing import TYPE_CHECKING, Any
+This top level is the Python API: the same requests, results and functions that the routes and the commands use.
+`parse` makes a request from plain data, a function such as `judge` answers it, and bad input raises `Refusal`.
 
-if TYPE_CHECKING:
-    from evalverdict.analyses.bootstrap import BootstrapRequest, bootstrap_interval
-    from evalverdict.analyses.comparison import Comparison, ComparisonRequest, compare
-    from evalverdict.analyses.criteria import MetricSpec
-    from evalverdict.analyses.leaderboard import Leaderboard, LeaderboardRequest, rank_systems
-    from evalverdict.analyses.mean import MeanRequest, mean_interval
-    from evalverdict.analyses.refusal import Refusal
-    from evalverdict.analyses.requests import parse
-    from evalverdict.analyses.runs import Run, VerdictRequest, judge
-    from evalverdict.analyses.scores import Scores
-    from evalverdict.analyses.verdict import Verdict
+The folders, each of which imports only from the lines below its own:
+
+    cli                 the commands
+    api                 routes, worker processes and middleware: the only code that knows HTTP
+    readers, reports    result files in; reports for people out
+    analyses            a request, a result and a pure function for each URL
+    scores, decision    from lists of scores to a test; from a test to a verdict
+    contract            what all requests and results share: fields, limits, warnings and refusals
+    stats               arrays and numbers in, numbers out
+"""
+
+import lazy_loader
 
 __version__ = "1.0.0"
-__all__ = [
-    "BootstrapRequest",
-    "Comparison",
-    "ComparisonRequest",
-    "Leaderboard",
-    "LeaderboardRequest",
-    "MeanRequest",
-    "MetricSpec",
-    "Refusal",
-    "Run",
-    "Scores",
-    "Verdict",
-    "VerdictRequest",
-    "bootstrap_interval",
-    "compare",
-    "judge",
-    "mean_interval",
-    "parse",
-    "rank_systems",
-]
-_MODULES = ("requests", "runs", "mean", "comparison", "leaderboard", "bootstrap")
-
-
-def __getattr__(name: str) -> Any:
-    """Names load on first use, so that `evalverdict --help` does not wait for SciPy."""
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    modules = (importlib.import_module(f"evalverdict.analyses.{module}") for module in _MODULES)
-    return next(getattr(module, name) for module in modules if hasattr(module, name))
+# Names load on first use, so that `evalverdict --help` does not wait for SciPy. __init__.pyi lists them.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

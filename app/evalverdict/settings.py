@@ -13,8 +13,8 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from evalverdict.analyses.limits import MIB, Limits
-from evalverdict.analyses.refusal import Refusal
+from evalverdict.contract.limits import MIB, Limits
+from evalverdict.contract.refusal import Refusal
 
 
 def _split(value: Any) -> Any:

@@ -8,8 +8,8 @@ import httpx
 import pytest
 
 from benchmarks.service import running
-from evalverdict.analyses.limits import Limits
 from evalverdict.api.app import create_app
+from evalverdict.contract.limits import Limits
 from evalverdict.settings import Settings, load_settings
 from tests.helpers import refusal
 

@@ -4,12 +4,12 @@ import os
 
 import pytest
 
-from evalverdict.analyses.limits import Limits
-from evalverdict.analyses.refusal import Refusal
 from evalverdict.api.bodies import ClientLeft
 from evalverdict.api.jobs import Job
 from evalverdict.api.pool import Pool
 from evalverdict.api.replies import JSON, Reply
+from evalverdict.contract.limits import Limits
+from evalverdict.contract.refusal import Refusal
 
 SMALL = Job("mean_interval", b'{"scores": [1, 0]}', JSON, JSON)
 

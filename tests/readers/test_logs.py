@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from evalverdict.analyses.limits import Limits
+from evalverdict.contract.limits import Limits
 from evalverdict.readers.inspect_log import zipfile
 from tests.helpers import codes, means, read_scores, refusal
 

@@ -4,7 +4,7 @@ import json
 import polars as pl
 import pytest
 
-from evalverdict.analyses.limits import Limits
+from evalverdict.contract.limits import Limits
 from tests.helpers import codes, means, read_scores, refusal
 
 ROWS = [

@@ -7,10 +7,10 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from evalverdict.analyses.fields import Probability
-from evalverdict.analyses.limits import Workload
-from evalverdict.analyses.results import Result
-from evalverdict.analyses.significance import AtAlpha
+from evalverdict.contract.fields import Probability
+from evalverdict.contract.limits import Workload
+from evalverdict.contract.requests import AtAlpha
+from evalverdict.contract.results import Result
 from evalverdict.stats import corrections
 from evalverdict.stats.numerics import Floats, at_most
 

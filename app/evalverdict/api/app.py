@@ -14,7 +14,6 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.routing import Route
 from starlette.staticfiles import StaticFiles
 
-from evalverdict.analyses.refusal import Refusal
 from evalverdict.api.endpoints import Endpoint, Lanes, Shortcut
 from evalverdict.api.keys import RequireKey
 from evalverdict.api.observation import Metrics, Observe
@@ -22,6 +21,7 @@ from evalverdict.api.openapi import build_openapi
 from evalverdict.api.operations import OPERATIONS
 from evalverdict.api.replies import JSON, Reply
 from evalverdict.api.shutdown import Shutdown
+from evalverdict.contract.refusal import Refusal
 from evalverdict.settings import Settings, load_settings
 
 _PAGE = Path(__file__).with_name("page")

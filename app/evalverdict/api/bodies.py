@@ -8,9 +8,9 @@ from typing import IO
 
 from starlette.types import Message, Receive, Send
 
-from evalverdict.analyses.limits import MIB
-from evalverdict.analyses.refusal import Refusal
 from evalverdict.api.replies import Reply
+from evalverdict.contract.limits import MIB
+from evalverdict.contract.refusal import Refusal
 from evalverdict.settings import Settings
 
 _IN_MEMORY = MIB // 4

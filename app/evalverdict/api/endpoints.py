@@ -5,14 +5,14 @@ import math
 
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from evalverdict.analyses.limits import MIB
-from evalverdict.analyses.refusal import Refusal
 from evalverdict.api.bodies import Body, ClientLeft, Spool, refuse_early
 from evalverdict.api.jobs import Job, answer
 from evalverdict.api.operations import Operation
 from evalverdict.api.pool import Pool
 from evalverdict.api.protocol import ARRIVED
 from evalverdict.api.replies import JSON, Reply, preferred_type
+from evalverdict.contract.limits import MIB
+from evalverdict.contract.refusal import Refusal
 from evalverdict.settings import Settings
 
 _INLINE_BYTES, _INLINE_SECONDS = 64 * 1024, 0.003

@@ -8,9 +8,9 @@ from python_multipart import FormParser
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import Field, File, parse_options_header
 
-from evalverdict.analyses.limits import MIB
-from evalverdict.analyses.refusal import Refusal, pointer_to
-from evalverdict.analyses.text import short
+from evalverdict.contract.limits import MIB
+from evalverdict.contract.refusal import Refusal, pointer_to
+from evalverdict.contract.text import short
 from evalverdict.readers.source import Source
 
 MOST_PARTS = 10_000

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 import pydantic_core
 
-from evalverdict.analyses.leaderboard import LeaderboardRequest, rank_systems
-from evalverdict.analyses.limits import Limits
-from evalverdict.analyses.refusal import Refusal
-from evalverdict.analyses.requests import parse
-from evalverdict.analyses.results import Result
+from evalverdict.analyses.leaderboards import LeaderboardRequest, rank_systems
 from evalverdict.api.forms import read_form
 from evalverdict.api.operations import OPERATIONS, Operation
 from evalverdict.api.replies import JSON, MARKDOWN, Reply
+from evalverdict.contract.limits import Limits
+from evalverdict.contract.refusal import Refusal
+from evalverdict.contract.requests import parse
+from evalverdict.contract.results import Result
 from evalverdict.readers.options import RunFileOptions, ScoreFileOptions
 from evalverdict.reports.files import files_report
 from evalverdict.reports.html import as_html

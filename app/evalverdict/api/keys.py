@@ -4,8 +4,8 @@ import hmac
 
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from evalverdict.analyses.refusal import Refusal
 from evalverdict.api.bodies import refuse_early
+from evalverdict.contract.refusal import Refusal
 
 
 class RequireKey:

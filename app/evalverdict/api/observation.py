@@ -12,9 +12,9 @@ from typing import Any
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest, multiprocess
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from evalverdict.analyses.refusal import Refusal
 from evalverdict.api.logs import Log, fault_fields
 from evalverdict.api.replies import Reply
+from evalverdict.contract.refusal import Refusal
 
 _USABLE_ID = re.compile(rb"[\w.:/=+-]{1,128}")
 _METHODS = {"GET", "HEAD", "POST", "OPTIONS"}

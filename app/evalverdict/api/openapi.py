@@ -6,10 +6,10 @@ from typing import Any
 from pydantic.json_schema import models_json_schema
 
 from evalverdict import __version__
-from evalverdict.analyses.refusal import KINDS, Problem
 from evalverdict.api.examples import EXAMPLES
 from evalverdict.api.operations import OPERATIONS, Operation
 from evalverdict.api.replies import HTML, JSON, MARKDOWN, PROBLEM
+from evalverdict.contract.refusal import KINDS, Problem
 
 Schema = dict[str, Any]
 _DESCRIPTION = (

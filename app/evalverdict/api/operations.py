@@ -4,27 +4,21 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from evalverdict.analyses import (
-    batches,
-    bootstrap,
-    budget,
-    comparison,
-    corrections,
-    leaderboard,
-    mcnemar,
-    mean,
-    means,
-    pass_at_k,
-    plans,
-    proportion,
-    runs,
-    two_proportions,
-)
-from evalverdict.analyses.requests import Request
-from evalverdict.analyses.results import Result
-from evalverdict.analyses.score_files import ScoreFileResult
+from evalverdict.analyses import corrections
+from evalverdict.analyses import leaderboards as leaderboard
+from evalverdict.analyses.comparisons import comparison
+from evalverdict.analyses.files import ScoreFileResult
+from evalverdict.analyses.intervals import batch as interval_batch
+from evalverdict.analyses.intervals import bootstrap, mean, pass_at_k, proportion
+from evalverdict.analyses.plans import budget, paired, precision, sizing, unpaired
+from evalverdict.analyses.plans import means as means_plan
+from evalverdict.analyses.significance import mcnemar, means, two_proportions
 from evalverdict.analyses.simulations import coverage, items, power, selection
-from evalverdict.analyses.verdict import Verdict
+from evalverdict.analyses.verdicts import batch as verdict_batch
+from evalverdict.analyses.verdicts import runs
+from evalverdict.contract.requests import Request
+from evalverdict.contract.results import Result
+from evalverdict.decision.verdict import Verdict
 from evalverdict.readers.options import RunFileOptions, ScoreFileOptions
 from evalverdict.reports.leaderboards import leaderboard_report
 from evalverdict.reports.report import Report
@@ -67,9 +61,9 @@ _OPERATIONS = [
         "/v1/verdicts/batch",
         "judge_batch",
         "Judge many hypotheses as one family",
-        batches.VerdictBatchRequest,
-        batches.VerdictBatch,
-        batches.judge_batch,
+        verdict_batch.VerdictBatchRequest,
+        verdict_batch.VerdictBatch,
+        verdict_batch.judge_batch,
     ),
     Operation(
         "/v1/comparisons",
@@ -129,9 +123,9 @@ _OPERATIONS = [
         "/v1/intervals/batch",
         "interval_batch",
         "Get many intervals in one call",
-        batches.IntervalBatchRequest,
-        batches.IntervalBatch,
-        batches.interval_batch,
+        interval_batch.IntervalBatchRequest,
+        interval_batch.IntervalBatch,
+        interval_batch.interval_batch,
     ),
     Operation(
         "/v1/tests/mcnemar",
@@ -164,33 +158,33 @@ _OPERATIONS = [
         "/v1/plans/precision",
         "plan_precision",
         "Plan the items for an interval's width",
-        plans.PrecisionPlanRequest,
-        plans.PrecisionPlan,
-        plans.plan_precision,
+        precision.PrecisionPlanRequest,
+        precision.PrecisionPlan,
+        precision.plan_precision,
     ),
     Operation(
         "/v1/plans/paired",
         "plan_paired",
         "Plan a paired comparison of 0/1 scores",
-        plans.PairedPlanRequest,
-        plans.PairedPlan,
-        plans.plan_paired,
+        paired.PairedPlanRequest,
+        paired.PairedPlan,
+        paired.plan_paired,
     ),
     Operation(
         "/v1/plans/unpaired",
         "plan_unpaired",
         "Plan an unpaired comparison of 0/1 scores",
-        plans.UnpairedPlanRequest,
-        plans.PowerPlan,
-        plans.plan_unpaired,
+        unpaired.UnpairedPlanRequest,
+        sizing.PowerPlan,
+        unpaired.plan_unpaired,
     ),
     Operation(
         "/v1/plans/means",
         "plan_means",
         "Plan paired seeds or continuous scores",
-        plans.MeansPlanRequest,
-        plans.PowerPlan,
-        plans.plan_means,
+        means_plan.MeansPlanRequest,
+        sizing.PowerPlan,
+        means_plan.plan_means,
     ),
     Operation(
         "/v1/plans/budget",

@@ -10,11 +10,11 @@ import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
-from evalverdict.analyses.limits import Limits
-from evalverdict.analyses.refusal import Refusal
 from evalverdict.api.bodies import ClientLeft
 from evalverdict.api.jobs import Job, answer
 from evalverdict.api.replies import Reply
+from evalverdict.contract.limits import Limits
+from evalverdict.contract.refusal import Refusal
 
 
 def _prepare_worker() -> None:

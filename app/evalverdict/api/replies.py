@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from starlette.types import Send
 
-from evalverdict.analyses.refusal import Refusal
+from evalverdict.contract.refusal import Refusal
 
 JSON, PROBLEM, MARKDOWN, HTML = "application/json", "application/problem+json", "text/markdown", "text/html"
 _EXTRA_HEADERS = {401: [(b"www-authenticate", b"Bearer")], 503: [(b"retry-after", b"1")]}

@@ -13,11 +13,11 @@ import typer
 from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
 
-from evalverdict.analyses.limits import MIB
-from evalverdict.analyses.refusal import Refusal
-from evalverdict.analyses.results import Result
-from evalverdict.analyses.text import listing, printable, short
-from evalverdict.analyses.verdict import Outcome, Verdict
+from evalverdict.contract.limits import MIB
+from evalverdict.contract.refusal import Refusal
+from evalverdict.contract.results import Result
+from evalverdict.contract.text import listing, printable, short
+from evalverdict.decision.verdict import Outcome, Verdict
 from evalverdict.readers.options import RunFileOptions, ScoreFileOptions
 from evalverdict.readers.source import Source, unreadable
 from evalverdict.reports.files import files_report

@@ -10,9 +10,9 @@ from typing import IO
 
 import polars as pl
 
-from evalverdict.analyses.limits import MIB
-from evalverdict.analyses.refusal import Refusal
-from evalverdict.analyses.text import quoted
+from evalverdict.contract.limits import MIB
+from evalverdict.contract.refusal import Refusal
+from evalverdict.contract.text import quoted
 from evalverdict.readers import names
 from evalverdict.readers.source import Reading, Source, unreadable
 from evalverdict.readers.table import UNNAMED, Table, TableBuilder, in_batches

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from enum import Enum, auto
 
-from evalverdict.analyses.refusal import Refusal
-from evalverdict.analyses.results import caveat
-from evalverdict.analyses.text import listing
+from evalverdict.contract.refusal import Refusal
+from evalverdict.contract.results import caveat
+from evalverdict.contract.text import listing
 from evalverdict.readers import inspect_log, lm_eval, promptfoo
 from evalverdict.readers.delimited import read_delimited
 from evalverdict.readers.json_stream import JsonStream, Sized, json_lines

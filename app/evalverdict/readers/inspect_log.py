@@ -12,9 +12,9 @@ from typing import Any
 
 import polars as pl
 
-from evalverdict.analyses.limits import MIB
-from evalverdict.analyses.results import Caveat, caveat
-from evalverdict.analyses.text import quoted, short
+from evalverdict.contract.limits import MIB
+from evalverdict.contract.results import Caveat, caveat
+from evalverdict.contract.text import quoted, short
 from evalverdict.readers.json_stream import JsonStream, Sized
 from evalverdict.readers.records import Record, add_records, as_text, mapping, named_metadata
 from evalverdict.readers.source import Reading, Source, unreadable

@@ -7,8 +7,8 @@ from typing import IO, Any
 
 import pydantic_core
 
-from evalverdict.analyses.limits import MIB, Limits
-from evalverdict.analyses.refusal import Refusal
+from evalverdict.contract.limits import MIB, Limits
+from evalverdict.contract.refusal import Refusal
 from evalverdict.readers.source import unreadable
 
 _SPACE = re.compile(r"[\s\ufeff]*")

@@ -8,8 +8,8 @@ from pathlib import PurePosixPath
 
 import polars as pl
 
-from evalverdict.analyses.results import Caveat, caveat
-from evalverdict.analyses.text import listing, quoted
+from evalverdict.contract.results import Caveat, caveat
+from evalverdict.contract.text import listing, quoted
 from evalverdict.readers.json_stream import Sized
 from evalverdict.readers.records import Record, add_records, as_text, mapping, named_metadata
 from evalverdict.readers.source import Reading, Source, ambiguous, unreadable

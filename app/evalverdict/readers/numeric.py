@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from evalverdict.analyses.text import quoted
+from evalverdict.contract.text import quoted
 from evalverdict.readers.cells import mostly_numbers, read_with, tidy
 from evalverdict.readers.options import DecimalMark
 from evalverdict.readers.source import ambiguous

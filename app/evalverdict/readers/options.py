@@ -8,12 +8,12 @@ from typing import Annotated, Any, Self
 import pydantic_core
 from pydantic import Field
 
-from evalverdict.analyses.comparison import ComparisonRules
-from evalverdict.analyses.criteria import LoopRules, MetricRules
-from evalverdict.analyses.fields import Name
-from evalverdict.analyses.leaderboard import LeaderboardRules
-from evalverdict.analyses.refusal import Refusal, pointer_to
-from evalverdict.analyses.requests import parse
+from evalverdict.analyses.comparisons.comparison import ComparisonRules
+from evalverdict.analyses.leaderboards import LeaderboardRules
+from evalverdict.contract.fields import Name
+from evalverdict.contract.refusal import Refusal, pointer_to
+from evalverdict.contract.requests import parse
+from evalverdict.decision.criteria import LoopRules, MetricRules
 
 _LISTS = ("where", "guardrails")
 

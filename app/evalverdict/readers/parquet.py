@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from evalverdict.analyses.text import short
+from evalverdict.contract.text import short
 from evalverdict.readers.source import Reading, Source, unreadable
 from evalverdict.readers.table import Table, TableBuilder
 

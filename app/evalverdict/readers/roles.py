@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import polars as pl
 
-from evalverdict.analyses.results import caveat
-from evalverdict.analyses.text import counted, listing, quoted
+from evalverdict.contract.results import caveat
+from evalverdict.contract.text import counted, listing, quoted
 from evalverdict.readers import names
 from evalverdict.readers.cells import mostly_numbers
 from evalverdict.readers.options import FileOptions

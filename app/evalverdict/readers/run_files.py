@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from evalverdict.analyses.criteria import LoopRules, MetricRules
-from evalverdict.analyses.limits import Limits
-from evalverdict.analyses.refusal import Refusal
-from evalverdict.analyses.requests import parse
-from evalverdict.analyses.runs import VerdictRequest, judge
-from evalverdict.analyses.text import quoted, short
-from evalverdict.analyses.verdict import Verdict
+from evalverdict.analyses.verdicts.runs import VerdictRequest, judge
+from evalverdict.contract.limits import Limits
+from evalverdict.contract.refusal import Refusal
+from evalverdict.contract.requests import parse
+from evalverdict.contract.text import quoted, short
+from evalverdict.decision.criteria import LoopRules, MetricRules
+from evalverdict.decision.verdict import Verdict
 from evalverdict.readers import names, roles
 from evalverdict.readers.cells import mostly_numbers
 from evalverdict.readers.formats import read_tables

@@ -6,17 +6,17 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from evalverdict.analyses.fields import MAX_MAGNITUDE
-from evalverdict.analyses.refusal import Refusal
-from evalverdict.analyses.results import Caveat, caveat
-from evalverdict.analyses.scores import MAX_METRICS
-from evalverdict.analyses.text import listing, quoted
+from evalverdict.contract.fields import MAX_MAGNITUDE
+from evalverdict.contract.refusal import Refusal
+from evalverdict.contract.results import Caveat, caveat
+from evalverdict.contract.text import listing, quoted
 from evalverdict.readers import names, roles
 from evalverdict.readers.cells import mostly_numbers
 from evalverdict.readers.numeric import numbers
 from evalverdict.readers.options import Layout, ScoreFileOptions
 from evalverdict.readers.source import path_of, unreadable
 from evalverdict.readers.table import Table
+from evalverdict.scores.scores import MAX_METRICS
 from evalverdict.stats.numerics import Floats
 
 BY_ROW = "row"

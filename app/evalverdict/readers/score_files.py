@@ -4,20 +4,21 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from evalverdict.analyses.comparison import ComparisonRequest, compare
-from evalverdict.analyses.leaderboard import LeaderboardRequest, rank_systems
-from evalverdict.analyses.limits import Limits
-from evalverdict.analyses.mean import MeanRequest, MeanResult, mean_interval
-from evalverdict.analyses.refusal import Refusal
-from evalverdict.analyses.requests import AnyRequest, parse
-from evalverdict.analyses.results import Caveat, Result, caveat
-from evalverdict.analyses.score_files import ScoreFileResult
-from evalverdict.analyses.text import counted, quoted
+from evalverdict.analyses.comparisons.comparison import ComparisonRequest, compare
+from evalverdict.analyses.files import ScoreFileResult
+from evalverdict.analyses.intervals.mean import MeanRequest, mean_interval
+from evalverdict.analyses.leaderboards import LeaderboardRequest, rank_systems
+from evalverdict.contract.limits import Limits
+from evalverdict.contract.refusal import Refusal
+from evalverdict.contract.requests import AnyRequest, parse
+from evalverdict.contract.results import Caveat, Result, caveat
+from evalverdict.contract.text import counted, quoted
 from evalverdict.readers import names
 from evalverdict.readers.options import ScoreFileOptions
 from evalverdict.readers.roles import named_system
 from evalverdict.readers.source import Source, ambiguous
 from evalverdict.readers.systems import as_scores, read_systems
+from evalverdict.scores.mean import MeanResult
 
 _USUALLY_LOWER = re.compile(r"(^|[_./])(loss|error|errors|wer|cer|latency|cost|tokens|seconds|time|ms)($|[_./])")
 _CHANGE_THE_TEST = ("paired", "scale", "sequential", "guardrails", "stream", "paired_replicates")

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from evalverdict.analyses.limits import Limits
-from evalverdict.analyses.refusal import Refusal
-from evalverdict.analyses.text import listing, short
+from evalverdict.contract.limits import Limits
+from evalverdict.contract.refusal import Refusal
+from evalverdict.contract.text import listing, short
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from evalverdict.analyses.limits import Limits
-from evalverdict.analyses.results import Caveat, caveat
-from evalverdict.analyses.text import short
+from evalverdict.contract.limits import Limits
+from evalverdict.contract.results import Caveat, caveat
+from evalverdict.contract.text import short
 from evalverdict.readers import lm_eval, roles
 from evalverdict.readers.formats import read_tables
 from evalverdict.readers.options import ScoreFileOptions

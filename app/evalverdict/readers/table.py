@@ -6,8 +6,8 @@ from typing import TypeVar
 
 import polars as pl
 
-from evalverdict.analyses.refusal import Refusal
-from evalverdict.analyses.results import Caveat
+from evalverdict.contract.refusal import Refusal
+from evalverdict.contract.results import Caveat
 from evalverdict.readers import names
 from evalverdict.readers.cells import mostly_numbers
 from evalverdict.readers.source import Reading, unreadable

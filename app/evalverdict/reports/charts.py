@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
-from evalverdict.analyses.text import digits_to_tell_apart, number
+from evalverdict.contract.text import digits_to_tell_apart, number
 
 
 class Span(NamedTuple):

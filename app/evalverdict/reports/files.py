@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from evalverdict.analyses.score_files import ScoreFileResult
+from evalverdict.analyses.files import ScoreFileResult
 from evalverdict.reports.leaderboards import leaderboard_report, mean_report
 from evalverdict.reports.report import Report
 from evalverdict.reports.verdicts import comparison_report

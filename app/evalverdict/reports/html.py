@@ -2,7 +2,7 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from evalverdict.analyses.text import printable
+from evalverdict.contract.text import printable
 from evalverdict.reports.report import Report, message_parts
 
 _TEMPLATES = Environment(

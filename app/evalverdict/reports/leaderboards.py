@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from evalverdict.analyses.leaderboard import Leaderboard, LeaderboardRow
-from evalverdict.analyses.mean import MeanResult
-from evalverdict.analyses.text import confidence_label, counted, digits_to_tell_apart, number, short
+from evalverdict.analyses.leaderboards import Leaderboard, LeaderboardRow
+from evalverdict.contract.text import confidence_label, counted, digits_to_tell_apart, number, short
 from evalverdict.reports.charts import Axis, Span
 from evalverdict.reports.methods import in_words
 from evalverdict.reports.report import Grid, Report, Section, column_format, ends, figure
+from evalverdict.scores.mean import MeanResult
 
 _CORRECTIONS = {
     "holm": "Holm's correction",

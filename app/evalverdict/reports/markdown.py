@@ -2,7 +2,7 @@
 
 import re
 
-from evalverdict.analyses.text import printable
+from evalverdict.contract.text import printable
 from evalverdict.reports.report import Grid, Report, message_parts
 
 # An underscore inside a word, as in val_loss, is no emphasis.

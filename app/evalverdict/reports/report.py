@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from evalverdict.analyses.results import Caveat, Interval
-from evalverdict.analyses.text import number
+from evalverdict.contract.results import Caveat, Interval
+from evalverdict.contract.text import number
 from evalverdict.reports.charts import Axis, Chart, Span
 
 

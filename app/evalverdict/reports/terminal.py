@@ -5,7 +5,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from evalverdict.analyses.text import printable
+from evalverdict.contract.text import printable
 from evalverdict.reports.report import Grid, Report
 
 _COLOURS = {"improved": "green", "regressed": "red", "failed": "red", "noise": "yellow"}

@@ -1,11 +1,11 @@
 """The report of a verdict on runs or on items."""
 
-from evalverdict.analyses.comparison import Comparison
-from evalverdict.analyses.criteria import ImprovementMode, Scale
-from evalverdict.analyses.results import Interval
-from evalverdict.analyses.runs import VerdictRequest, run_values
-from evalverdict.analyses.text import confidence_label, counted, digits_to_tell_apart, number, percent, short
-from evalverdict.analyses.verdict import Judgement, Outcome, Verdict
+from evalverdict.analyses.comparisons.comparison import Comparison
+from evalverdict.analyses.verdicts.runs import VerdictRequest, run_values
+from evalverdict.contract.results import Interval
+from evalverdict.contract.text import confidence_label, counted, digits_to_tell_apart, number, percent, short
+from evalverdict.decision.criteria import ImprovementMode, Scale
+from evalverdict.decision.verdict import Judgement, Outcome, Verdict
 from evalverdict.reports.charts import Axis, EffectChart, SeedChart, Span
 from evalverdict.reports.methods import in_words
 from evalverdict.reports.report import Grid, Report, Section, column_format, ends, figure

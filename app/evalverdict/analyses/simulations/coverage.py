@@ -4,11 +4,11 @@ from collections import defaultdict
 
 import numpy as np
 
-from evalverdict.analyses.fields import Confidence, PositiveCount, Probability
-from evalverdict.analyses.limits import Workload
-from evalverdict.analyses.refusal import Refusal
-from evalverdict.analyses.results import Record, Result
 from evalverdict.analyses.simulations.world import Rate, Trials, rate_of
+from evalverdict.contract.fields import Confidence, PositiveCount, Probability
+from evalverdict.contract.limits import Workload
+from evalverdict.contract.refusal import Refusal
+from evalverdict.contract.results import Record, Result
 from evalverdict.stats.clusters import clustered_wilson, robust_standard_error
 from evalverdict.stats.distributions import z_critical
 from evalverdict.stats.numerics import generator

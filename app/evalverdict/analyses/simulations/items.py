@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from evalverdict.analyses.fields import PositiveCount
-from evalverdict.analyses.limits import Workload
-from evalverdict.analyses.results import Result
-from evalverdict.analyses.scores import Scores
 from evalverdict.analyses.simulations.world import Accuracies, InWorld
+from evalverdict.contract.fields import PositiveCount
+from evalverdict.contract.limits import Workload
+from evalverdict.contract.results import Result
+from evalverdict.scores.scores import Scores
 from evalverdict.stats.numerics import generator
 
 

@@ -1,10 +1,10 @@
 """How often a comparison comes out significant."""
 
-from evalverdict.analyses.fields import Probability
-from evalverdict.analyses.limits import Workload
-from evalverdict.analyses.results import Result
-from evalverdict.analyses.significance import AtAlpha
 from evalverdict.analyses.simulations.world import Rate, Trials, rate_of
+from evalverdict.contract.fields import Probability
+from evalverdict.contract.limits import Workload
+from evalverdict.contract.requests import AtAlpha
+from evalverdict.contract.results import Result
 from evalverdict.stats.distributions import z_p_value
 from evalverdict.stats.mcnemar import exact_p_value
 from evalverdict.stats.numerics import at_most, generator

@@ -3,12 +3,12 @@
 import numpy as np
 
 from evalverdict.analyses.corrections import ADJUST
-from evalverdict.analyses.fields import Probability
-from evalverdict.analyses.limits import Workload
-from evalverdict.analyses.refusal import Refusal
-from evalverdict.analyses.results import Record, Result
-from evalverdict.analyses.significance import AtAlpha
 from evalverdict.analyses.simulations.world import Accuracies, Rate, Trials, rate_of
+from evalverdict.contract.fields import Probability
+from evalverdict.contract.limits import Workload
+from evalverdict.contract.refusal import Refusal
+from evalverdict.contract.requests import AtAlpha
+from evalverdict.contract.results import Record, Result
 from evalverdict.stats.mcnemar import exact_p_value
 from evalverdict.stats.numerics import ROUNDING, Flags, at_most, generator
 from evalverdict.stats.selection import corrected_best

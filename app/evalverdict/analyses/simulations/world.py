@@ -5,11 +5,11 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from evalverdict.analyses.fields import PositiveCount, Probability, Seed
-from evalverdict.analyses.limits import Workload
-from evalverdict.analyses.refusal import Refusal
-from evalverdict.analyses.requests import Request
-from evalverdict.analyses.results import Caveat, Interval, Record, caveat
+from evalverdict.contract.fields import PositiveCount, Probability, Seed
+from evalverdict.contract.limits import Workload
+from evalverdict.contract.refusal import Refusal
+from evalverdict.contract.requests import Request
+from evalverdict.contract.results import Caveat, Interval, Record, caveat
 from evalverdict.stats.distributions import z_critical
 from evalverdict.stats.numerics import Flags, batch_sizes
 from evalverdict.stats.proportion import wilson

@@ -1,0 +1,1 @@
+"""/v1/comparisons: a change, judged from scores on items."""

@@ -1,0 +1,214 @@
+"""A verdict on two systems from their scores on items. The data choose the method."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from evalverdict.analyses.comparisons.further_columns import MetricComparison, further_columns
+from evalverdict.contract.fields import Flag, Name, Size
+from evalverdict.contract.limits import Workload, combined
+from evalverdict.contract.refusal import Refusal, pointer_to
+from evalverdict.contract.requests import AtAlpha
+from evalverdict.contract.results import Caveat, Interval, caveat, interval_of
+from evalverdict.contract.text import counted, listing, quoted, short
+from evalverdict.decision.criteria import Direction, ImprovementMode, LoopRules, MetricSpec, Scale
+from evalverdict.decision.evidence import Case, Evidence, Failure, Measurement
+from evalverdict.decision.ruling import outcome_of, rule_on
+from evalverdict.decision.verdict import Outcome, Verdict
+from evalverdict.scores.alignment import Aligned, align, align_apart, label
+from evalverdict.scores.item_tests import ItemTest, magnitude, paired_test, sequential_test, unpaired_test
+from evalverdict.scores.mean import MeanResult, mean_fields, shared_design_caveats
+from evalverdict.scores.paired_table import PairedTable
+from evalverdict.scores.scores import Missing, Scores, TakesScores
+from evalverdict.scores.system import System
+from evalverdict.stats.mcnemar import ExactMcNemar
+from evalverdict.stats.moments import correlation
+from evalverdict.stats.numerics import shared_pass_mark
+
+
+class ScoreRules(AtAlpha, TakesScores):
+    direction: Direction = Direction.HIGHER_IS_BETTER
+    """Which way is better."""
+
+    def check_missing(self, scale: Scale = Scale.LINEAR) -> None:
+        if self.missing is Missing.ZERO and (self.direction is Direction.LOWER_IS_BETTER or scale is Scale.LOG):
+            message = "0 is the best score where lower is better, and has no log; use `drop`, or fill in a worst case"
+            raise Refusal.at("/missing", message)
+
+
+class ComparisonRules(ScoreRules):
+    scale: Scale = Scale.LINEAR
+    """The scale to test on."""
+    improvement_threshold: Size = 0.0
+    """The smallest improvement that matters."""
+    improvement_mode: ImprovementMode = ImprovementMode.ABSOLUTE
+    """Whether the improvement and its threshold are in the scores' unit or relative to the baseline."""
+    paired_replicates: Flag = False
+    """Whether both sides ran under the same replicates, with the same ids."""
+
+
+class ComparisonRequest(ComparisonRules, LoopRules):
+    """Two systems' scores."""
+
+    baseline: Scores
+    """The system to beat."""
+    candidate: Scores
+    """The changed system."""
+    metric: Name = "score"
+    """What to call the scores. If it names a column of both sides' `metrics`, that column is judged instead."""
+
+    def workload(self) -> Workload:
+        sides = combined((self.baseline.workload(), self.candidate.workload()), "use fewer `metrics` or guardrails")
+        tests = 1 + len(self.guardrails) + len(self.baseline.metrics or ()) + 2 * (self.missing is Missing.DROP)
+        bets = 0.003 + 3e-6 * sides.scores if self.sequential else 0.0
+        seconds = sides.seconds * (1 + 2 * (self.missing is Missing.DROP)) + tests * (0.002 + 1e-7 * sides.scores)
+        return sides._replace(seconds=seconds + bets)
+
+
+class Comparison(Verdict):
+    """A Verdict on items, with each side's own mean."""
+
+    baseline: MeanResult
+    """The baseline by itself."""
+    candidate: MeanResult
+    """The candidate by itself."""
+    counts: PairedTable | None
+    """The 2x2 table, for paired 0/1 scores with one sample an item."""
+    correlation: float | None
+    """Between the two sides' item means; null when unpaired or when a side does not vary."""
+    item_only_interval: Interval | None
+    """With replicates: the interval as if these example sets were the only ones of interest."""
+    metrics: dict[str, MetricComparison]
+    """Each further column, such as tokens or latency."""
+
+
+def _sides(request: ComparisonRequest) -> dict[str, Scores]:
+    sides = {"/baseline": request.baseline, "/candidate": request.candidate}
+    name = request.metric
+    if name == "score" or not all(name in (side.metrics or {}) for side in sides.values()):
+        return sides
+    for pointer, side in sides.items():
+        side.check_lengths(pointer)
+    return {pointer: side.model_copy(update={"scores": (side.metrics or {})[name]}) for pointer, side in sides.items()}
+
+
+def _aligned(request: ComparisonRequest, fills: list[float] | None = None) -> Aligned:
+    return (align if request.paired else align_apart)(
+        _sides(request), Missing.ZERO if fills else request.missing, fills
+    )
+
+
+def _on_scale(systems: list[System], spec: MetricSpec, column: str) -> list[System]:
+    if spec.scale is Scale.LINEAR:
+        return systems
+    for pointer, system in zip(("/baseline", "/candidate"), systems, strict=True):
+        if system.scores.min() <= 0:
+            raise Refusal.at(pointer + column, "The log scale needs positive values; use `scale: linear`")
+    return [replace(system, scores=np.log(system.scores), continuous=True) for system in systems]
+
+
+def _fixed_test(request: ComparisonRequest, systems: list[System]) -> ItemTest:
+    if request.paired:
+        return paired_test(*systems, paired_replicates=request.paired_replicates)
+    return unpaired_test(*systems)
+
+
+def _measure(
+    request: ComparisonRequest, spec: MetricSpec, own: list[System], dropped: int, column: str = "/scores"
+) -> tuple[Measurement, ItemTest]:
+    tested = _on_scale(own, spec, column)
+    chosen = (
+        sequential_test(*tested, guardrail=column != "/scores") if request.sequential else _fixed_test(request, tested)
+    )
+    n, units = min(system.summary.n for system in own), min(system.n_units for system in own)
+    measured = Measurement(
+        chosen.test,
+        chosen.method,
+        chosen.side(own[0], tested[0]),
+        chosen.side(own[1], tested[1]),
+        magnitude(*tested),
+        n,
+        "paired item" if request.paired else "unpaired item",
+        chosen.warnings,
+        fewest=math.ceil(max(chosen.fewest_units, 3) * n / units),
+        dropped=dropped,
+    )
+    return measured, chosen
+
+
+def _guardrail(request: ComparisonRequest, spec: MetricSpec, aligned: Aligned) -> Evidence:
+    column = pointer_to("metrics", spec.name)
+    sides = {"candidate": aligned.systems[1], "baseline": aligned.systems[0]}
+    for side, system in sides.items():
+        if spec.name not in system.metrics:
+            message = f"A guardrail needs this column; the {side} has {listing(system.metrics) or 'no `metrics`'}"
+            raise Refusal.at(f"/{side}{column}", message)
+    for side, system in sides.items():
+        if nulls := int(np.isnan(system.metrics[spec.name]).sum()):
+            return Failure(f"{side}_failed", f"the {side} has no {short(spec.name)} for {counted(nulls, 'sample')}")
+    systems = [replace(system, scores=system.metrics[spec.name]) for system in aligned.systems]
+    return _measure(request, spec, systems, aligned.dropped_items, column)[0]
+
+
+def _depends_on_missing(request: ComparisonRequest, spec: MetricSpec, aligned: Aligned, found: Outcome) -> list[Caveat]:
+    unit = shared_pass_mark(*(system.mark for system in aligned.systems))
+    if request.missing is not Missing.DROP or not aligned.warnings or unit is None or spec.scale is Scale.LOG:
+        return []
+    for fills in ([0.0, unit], [unit, 0.0]):
+        measured, _ = _measure(request, spec, _aligned(request, fills).systems, 0)
+        if (other := outcome_of(Case(request, spec, measured, []))) is not found:
+            message = f"The missing scores could make the verdict {quoted(other)}. Rerun them before acting on it."
+            return [caveat("verdict_depends_on_missing", message)]
+    return []
+
+
+def _layout_caveats(systems: list[System]) -> list[Caveat]:
+    warnings = shared_design_caveats(systems)
+    if {system.mark for system in systems} == {1.0, 100.0}:
+        message = (
+            f"{label('candidate', systems[1].name)} and the baseline look like 0/1 and 0/100 scores. Use one unit."
+        )
+        warnings.append(caveat("mixed_units", message))
+    return warnings
+
+
+def compare(request: ComparisonRequest) -> Comparison:
+    request.check_loop()
+    request.check_missing(request.scale)
+    if request.paired_replicates and not request.paired:
+        raise Refusal.at("/paired_replicates", "Needs `paired: true`; leave it out when the items differ")
+    spec = MetricSpec(
+        name=request.metric,
+        direction=request.direction,
+        scale=request.scale,
+        improvement_threshold=request.improvement_threshold,
+        significance_threshold=request.alpha,
+        improvement_mode=request.improvement_mode,
+    )
+    aligned = _aligned(request)
+    systems, alpha = aligned.systems, request.applied_alpha(request.alpha)
+    measured, chosen = _measure(request, spec, systems, aligned.dropped_items)
+    fields = rule_on(Case(request, spec, measured, [_guardrail(request, each, aligned) for each in request.guardrails]))
+    columns, column_warnings = further_columns(
+        systems, alpha, paired=request.paired, paired_replicates=request.paired_replicates
+    )
+    fields["warnings"] = [
+        *aligned.warnings,
+        *_depends_on_missing(request, spec, aligned, fields["verdict"]),
+        *_layout_caveats(systems),
+        *fields["warnings"],
+        *column_warnings,
+    ]
+    if fields["detectable_difference"] is None and isinstance(chosen.test, ExactMcNemar):
+        message = "The systems disagree on too few items for any difference to be found 80% of the time. Add items."
+        fields["warnings"].append(caveat("few_disagreements", message))
+    return Comparison(
+        **fields,
+        baseline=MeanResult(**mean_fields(systems[0], 1 - request.alpha, request.alpha)),
+        candidate=MeanResult(**mean_fields(systems[1], 1 - request.alpha, request.alpha)),
+        counts=chosen.table,
+        correlation=correlation(*((each.item_means, each.summary) for each in systems)) if request.paired else None,
+        item_only_interval=interval_of(chosen.item_only.bounds(alpha) if chosen.item_only else None, 1 - alpha),
+        metrics=columns,
+    )

@@ -1,0 +1,59 @@
+"""Many intervals in one request."""
+
+from typing import Annotated
+
+from pydantic import Field, WrapValidator
+
+from evalverdict.analyses.intervals.mean import MeanRequest, mean_interval
+from evalverdict.analyses.intervals.proportion import ProportionRequest, ProportionResult, proportion_interval
+from evalverdict.contract.limits import Workload
+from evalverdict.contract.requests import Request
+from evalverdict.contract.results import Result
+from evalverdict.contract.slots import Entry, answer_each, batch_workload, keep_error, slot
+from evalverdict.scores.mean import MeanResult
+
+
+class ProportionEntry(Entry):
+    """A result or a problem."""
+
+    result: ProportionResult | None = Field(default=None, exclude_if=lambda result: result is None)
+    """The proportion's interval; absent when there is a problem."""
+
+
+class MeanEntry(Entry):
+    """A result or a problem."""
+
+    result: MeanResult | None = Field(default=None, exclude_if=lambda result: result is None)
+    """The mean's interval; absent when there is a problem."""
+
+
+class IntervalBatchRequest(Request):
+    """A dashboard's error bars."""
+
+    proportions: list[Annotated[ProportionRequest, WrapValidator(keep_error)]] = Field(default_factory=list)
+    """Requests as for /v1/intervals/proportion."""
+    means: list[Annotated[MeanRequest, WrapValidator(keep_error)]] = Field(default_factory=list)
+    """Requests as for /v1/intervals/mean."""
+
+    def workload(self) -> Workload:
+        return batch_workload([*self.proportions, *self.means])
+
+
+class IntervalBatch(Result):
+    """Answers in the order asked."""
+
+    proportions: list[ProportionEntry]
+    """One for each of `proportions`."""
+    means: list[MeanEntry]
+    """One for each of `means`."""
+
+
+def interval_batch(request: IntervalBatchRequest) -> IntervalBatch:
+    proportions = answer_each("proportions", request.proportions, proportion_interval)
+    means = answer_each("means", request.means, mean_interval)
+    return IntervalBatch(
+        method="batch",
+        warnings=[],
+        proportions=[ProportionEntry(**slot(answer)) for answer in proportions],
+        means=[MeanEntry(**slot(answer)) for answer in means],
+    )

@@ -1,0 +1,19 @@
+"""An interval for one system's mean score."""
+
+from evalverdict.contract.fields import Confidence
+from evalverdict.scores.alignment import align
+from evalverdict.scores.mean import MeanResult, mean_fields
+from evalverdict.scores.scores import Scores, TakesScores
+
+
+class MeanRequest(TakesScores, Scores):
+    """One system's scores, to put an interval on their mean."""
+
+    confidence: Confidence = 0.95
+    """The interval's confidence level."""
+
+
+def mean_interval(request: MeanRequest) -> MeanResult:
+    (system,), warnings, _ = align({"": request}, request.missing)
+    fields = mean_fields(system, request.confidence)
+    return MeanResult(**fields | {"warnings": warnings + fields["warnings"]})

@@ -1,0 +1,78 @@
+"""The chance that any, or all, of k samples pass."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from evalverdict.analyses.intervals.mean import MeanRequest
+from evalverdict.contract.checks import zero_one_unit
+from evalverdict.contract.fields import PositiveCount
+from evalverdict.contract.refusal import Refusal
+from evalverdict.contract.results import Result
+from evalverdict.scores.alignment import align
+from evalverdict.scores.mean import MeanResult, design_caveats, mean_fields
+from evalverdict.scores.system import System
+from evalverdict.stats.numerics import Floats
+from evalverdict.stats.pass_at_k import pass_all, pass_any
+
+
+class PassAtKRequest(MeanRequest):
+    """0/1 scores with several samples of each item."""
+
+    k: PositiveCount
+    """How many tries an item gets. Every item needs at least this many samples."""
+
+
+class PassAtKResult(Result):
+    """pass@k and its strict counterpart."""
+
+    k: int
+    """As given."""
+    pass_at_k: MeanResult
+    """The chance that at least one of k samples passes."""
+    pass_all_k: MeanResult
+    """The chance that all k pass."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Chances(System):
+    """One chance for each item, which takes the interval of the 0/1 samples that it came from."""
+
+    source: System
+
+    @cached_property
+    def mark(self) -> float | None:
+        return self.source.mark
+
+    @property
+    def n_scores(self) -> int:
+        return self.source.n_scores
+
+    @property
+    def grouped(self) -> bool:
+        return self.source.grouped
+
+
+def pass_at_k(request: PassAtKRequest) -> PassAtKResult:
+    if request.replicates is not None:
+        raise Refusal.at("/replicates", "pass@k is defined for one prompt; send each replicate by itself")
+    unit = zero_one_unit({"/scores": np.nan_to_num(request.scores)})
+    (system,), warnings, _ = align({"": request}, request.missing)
+    item_of = np.arange(system.n_scores) if system.item_of is None else system.item_of
+    samples = np.bincount(item_of)
+    passes = np.bincount(item_of[system.scores != 0], minlength=len(samples))
+    if request.k > samples.min():
+        raise Refusal.at("/k", f"An item has only {samples.min()} of the {request.k} samples needed; lower `k`")
+
+    def mean_of(chances: Floats) -> MeanResult:
+        by_item = _Chances(system.name, unit * chances, clusters=system.clusters, source=system)
+        return MeanResult(**mean_fields(by_item, request.confidence))
+
+    return PassAtKResult(
+        method="unbiased",
+        warnings=warnings + design_caveats(system),
+        k=request.k,
+        pass_at_k=mean_of(pass_any(passes, samples, request.k)),
+        pass_all_k=mean_of(pass_all(passes, samples, request.k)),
+    )

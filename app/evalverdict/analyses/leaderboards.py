@@ -1,0 +1,232 @@
+"""Many systems on the same items: who is really ahead, and by how much the top score flatters."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field, with_config
+
+from evalverdict.analyses.comparisons.comparison import ScoreRules
+from evalverdict.analyses.corrections import ADJUST, Correction
+from evalverdict.contract.fields import Flag, Name, Seed
+from evalverdict.contract.limits import Limits, Workload, combined
+from evalverdict.contract.refusal import Refusal
+from evalverdict.contract.results import Caveat, Interval, Record, Result, caveat, interval_of
+from evalverdict.contract.text import listing
+from evalverdict.decision.criteria import Direction
+from evalverdict.scores.alignment import align
+from evalverdict.scores.all_pairs import compare_pairs
+from evalverdict.scores.item_tests import paired_test
+from evalverdict.scores.mean import MeanResult, mean_fields, shared_design_caveats
+from evalverdict.scores.scores import Scores
+from evalverdict.scores.system import System
+from evalverdict.stats.numerics import ROUNDING, Floats, Ints, at_most, generator
+from evalverdict.stats.selection import corrected_best
+
+
+class LeaderboardRules(ScoreRules):
+    correction: Correction = Correction.HOLM
+    """The correction for testing many pairs."""
+    include_pairs: Flag = True
+    """Whether to return every pair's test."""
+    seed: Seed = 0
+    """Fixes the random splits that correct the winner's score."""
+
+
+class LeaderboardRequest(LeaderboardRules):
+    """Two or more named systems, scored on the same items."""
+
+    systems: Annotated[list[Scores], Field(min_length=2, fail_fast=True)]
+    """Each with a `name` of its own."""
+    baseline_name: Name | None = None
+    """Test each system against this one only. The family is smaller, so the tests have more power."""
+
+    def workload(self) -> Workload:
+        count = len(self.systems)
+        sides = combined(
+            (system.workload() for system in self.systems), "set `include_pairs: false`, or send fewer systems"
+        )
+        pairs = count if self.baseline_name else count * (count - 1) // 2
+        longest = max(len((system.name or "").encode(errors="replace")) for system in self.systems)
+        return sides._replace(
+            seconds=sides.seconds + 5e-6 * pairs + sides.scores * (1.5e-6 + 5e-11 * count**2),
+            memory=pairs * self.include_pairs * (500 + 6 * longest),
+            systems=count,
+        )
+
+
+class LeaderboardRow(MeanResult):
+    """One system's mean and place."""
+
+    rank: int
+    """Its place, from 1. Ties share the best."""
+    rank_low: int | None
+    """The best place that it could truly have: 1 + the systems significantly better. Null with `baseline_name`."""
+    rank_high: int | None
+    """The worst: the number of systems - those significantly worse. Null with `baseline_name`."""
+
+
+# A plain dataclass, as a thousand systems have half a million pairs.
+@with_config(Record.model_config)
+@dataclass(slots=True)
+class Pair:
+    """The test of one pair of systems."""
+
+    baseline_name: str
+    """The worse of the two, or the named baseline."""
+    candidate_name: str
+    """The other."""
+    difference: float
+    """Candidate minus baseline."""
+    p_value: float | None
+    """As /v1/comparisons gives it; null with too few items or clusters."""
+    adjusted_p_value: float | None
+    """After the correction."""
+    significant: bool
+    """Whether the adjusted p-value is at most `alpha`."""
+
+
+class Winner(Record):
+    """The top system, allowing for its having been picked."""
+
+    name: str
+    """Its name."""
+    estimate: float
+    """Its score, which luck has inflated."""
+    corrected_estimate: float | None
+    """What the system picked on half of the items scores on the other half; null for one item or cluster."""
+    interval: Interval | None
+    """The favourable end is the usual one; the other uses alpha over the number of systems."""
+
+
+class Leaderboard(Result):
+    """Systems in order, with the ranks that the data can support."""
+
+    direction: Direction
+    """Which way is better."""
+    correction: Correction
+    """The correction that was made."""
+    rows: list[LeaderboardRow]
+    """Best first."""
+    pairs: list[Pair]
+    """Every pair that was tested; empty without `include_pairs`."""
+    n_pairs: int
+    """How many pairs were tested."""
+    n_significant: int
+    """How many of them differ significantly."""
+    winner: Winner
+    """The top system."""
+
+
+def _check_names(request: LeaderboardRequest) -> None:
+    names = [system.name for system in request.systems]
+    if None in names:
+        raise Refusal.at(f"/systems/{names.index(None)}/name", "Every system of a leaderboard needs a name")
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise Refusal.at("/systems", f"More than one is named {listing(repeated)}; give each a name of its own")
+    if request.baseline_name is not None and request.baseline_name not in names:
+        raise Refusal.at("/baseline_name", f"Is none of the systems, which are {listing(names, most=20)}")
+
+
+def _ranks(systems: list[System], sign: int) -> Ints:
+    gains = sign * np.array([system.summary.mean for system in systems])
+    magnitudes = np.array([system.summary.magnitude for system in systems])
+    ahead = gains[None, :] - gains[:, None] > ROUNDING * np.maximum.outer(magnitudes, magnitudes)
+    return np.asarray(1 + ahead.sum(axis=1))
+
+
+def _family(names: list[str], baseline_name: str | None) -> tuple[Ints, Ints]:
+    """The baselines' and the candidates' rows."""
+    if baseline_name is None:
+        better, worse = np.triu_indices(len(names), 1)
+        return worse, better
+    baseline = names.index(baseline_name)
+    return np.full(len(names) - 1, baseline), np.delete(np.arange(len(names)), baseline)
+
+
+def _winner(systems: list[System], request: LeaderboardRequest) -> Winner:
+    top, sign, clusters = systems[0], request.direction.sign, systems[0].clusters
+    corrected = None
+    if top.n_units > 1:
+        totals = np.array(
+            [each.item_means if clusters is None else clusters.totals(each.item_means) for each in systems]
+        )
+        totals *= sign
+        sizes = np.ones(top.n_units) if clusters is None else clusters.sizes.astype(float)
+        tolerance = ROUNDING * top.summary.magnitude
+        corrected = sign * float(corrected_best(totals, sizes, tolerance, generator(request.seed)))
+    usual, strict = top.bounds(request.alpha), top.bounds(request.alpha / len(systems))
+    bounds = usual and strict and ((strict[0], usual[1]) if sign > 0 else (usual[0], strict[1]))
+    return Winner(
+        name=top.name or "",
+        estimate=top.summary.mean,
+        corrected_estimate=corrected,
+        interval=interval_of(bounds, 1 - request.alpha),
+    )
+
+
+def _method(systems: list[System], first: Ints, second: Ints) -> str:
+    """Systems of one kind get the same test, so one pair stands for each two kinds."""
+    kinds: dict[object, int] = {}
+    kind_of = np.array([kinds.setdefault((s.mark, s.grouped, s.n_replicates > 1), len(kinds)) for s in systems])
+    _, examples = np.unique(kind_of[first] * len(kinds) + kind_of[second], return_index=True)
+    methods = {paired_test(systems[first[pair]], systems[second[pair]]).method for pair in examples}
+    return methods.pop() if len(methods) == 1 else "mixed"
+
+
+def _caveats(systems: list[System], p_values: Floats, request: LeaderboardRequest) -> list[Caveat]:
+    warnings = shared_design_caveats(systems)
+    if np.isnan(p_values).any():
+        warnings.append(caveat("too_few", "There are too few items or clusters to test pairs. Give at least 6."))
+    if request.baseline_name is None and len(systems) > 2 and request.correction not in {"holm", "bonferroni"}:
+        message = "The rank ranges hold together only under a family-wise correction. Use `holm`."
+        warnings.append(caveat("ranks_not_simultaneous", message))
+    return warnings
+
+
+def _nullable(values: Floats, p_values: Floats) -> list[float | None]:
+    return list(np.where(np.isnan(p_values), np.array(None), values).tolist())
+
+
+def rank_systems(request: LeaderboardRequest, limits: Limits | None = None) -> Leaderboard:
+    _check_names(request)
+    request.check_missing()
+    given, warnings, _ = align(
+        {f"/systems/{index}": each for index, each in enumerate(request.systems)}, request.missing
+    )
+    ranks = _ranks(given, request.direction.sign)
+    order = np.argsort(ranks, kind="stable")
+    systems = [given[index] for index in order]
+    names, count = [system.name or "" for system in systems], len(systems)
+    first, second = _family(names, request.baseline_name)
+    differences, p_values = compare_pairs(systems, first, second, limits or Limits())
+    adjusted = ADJUST[request.correction](np.nan_to_num(p_values, nan=1.0))
+    significant = at_most(adjusted, request.alpha) & ~np.isnan(p_values)
+    beaten_by, beats = (np.bincount(rows[significant], minlength=count) for rows in (first, second))
+    ranged = request.baseline_name is None
+    rows = [
+        LeaderboardRow(
+            **mean_fields(system, 1 - request.alpha, request.alpha),
+            rank=int(ranks[order[row]]),
+            rank_low=1 + int(beaten_by[row]) if ranged else None,
+            rank_high=count - int(beats[row]) if ranged else None,
+        )
+        for row, system in enumerate(systems)
+    ]
+    pairs = []
+    if request.include_pairs:
+        baselines, candidates = ([names[row] for row in side.tolist()] for side in (first, second))
+        tests = _nullable(p_values, p_values), _nullable(adjusted, p_values), significant.tolist()
+        pairs = list(map(Pair, baselines, candidates, differences.tolist(), *tests))
+    return Leaderboard(
+        method=_method(systems, first, second),
+        warnings=warnings + _caveats(systems, p_values, request),
+        direction=request.direction,
+        correction=request.correction,
+        rows=rows,
+        pairs=pairs,
+        n_pairs=len(first),
+        n_significant=int(significant.sum()),
+        winner=_winner(systems, request),
+    )

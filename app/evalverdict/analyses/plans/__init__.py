@@ -1,0 +1,1 @@
+"""/v1/plans: how much data a question needs."""

@@ -1,0 +1,1 @@
+"""/v1/tests: one named test, without a verdict."""

@@ -1,0 +1,61 @@
+"""Two systems, right or wrong on different items."""
+
+from enum import StrEnum
+
+from evalverdict.analyses.intervals.proportion import Tally
+from evalverdict.analyses.significance.shared import SignificanceResult, melding_seconds, outcome
+from evalverdict.contract.limits import Workload
+from evalverdict.contract.refusal import Refusal
+from evalverdict.contract.requests import AtAlpha
+from evalverdict.contract.results import caveat
+from evalverdict.stats.two_proportions import FisherExact, Group, PooledZ
+
+
+class TwoProportionsMethod(StrEnum):
+    """`z` is the pooled test with Mee's interval; `exact` is Fisher's, with the melded interval."""
+
+    Z = "z"
+    EXACT = "exact"
+
+
+class TwoProportionsRequest(AtAlpha):
+    """Counts from two separate sets of items."""
+
+    baseline: Tally
+    """The baseline's count."""
+    candidate: Tally
+    """The candidate's count."""
+    method: TwoProportionsMethod = TwoProportionsMethod.Z
+    """Which test to run."""
+
+    def workload(self) -> Workload:
+        return Workload(melding_seconds(max(self.baseline.n, self.candidate.n)))
+
+
+class TwoProportionsResult(SignificanceResult):
+    """A test of two independent proportions, with the interval that agrees with it."""
+
+    test_statistic: float | None
+    """z; null for the exact test, which has none."""
+
+
+def _group(tally: Tally, pointer: str) -> Group:
+    tally.check(pointer)
+    if tally.n == 0:
+        raise Refusal.at(f"{pointer}/n", "A group without items cannot be compared; give at least 1")
+    return Group(tally.successes, tally.n)
+
+
+def two_proportions_test(request: TwoProportionsRequest) -> TwoProportionsResult:
+    groups = _group(request.baseline, "/baseline"), _group(request.candidate, "/candidate")
+    if request.method is TwoProportionsMethod.EXACT:
+        exact = outcome(FisherExact(*groups), request.alpha)
+        return TwoProportionsResult(method=request.method, warnings=[], test_statistic=None, **exact)
+    test = PooledZ(*groups)
+    rarer = min(sum(group.successes for group in groups), sum(group.failures for group in groups))
+    warnings = []
+    if rarer * test.n < 5 * sum(group.n for group in groups):
+        warnings.append(caveat("small_sample", "An expected count is under 5, where z is unreliable. Use `exact`."))
+    return TwoProportionsResult(
+        method=request.method, warnings=warnings, test_statistic=test.statistic, **outcome(test, request.alpha)
+    )

@@ -1,0 +1,1 @@
+"""/v1/verdicts: a change, judged from runs."""

@@ -1,0 +1,64 @@
+"""Many hypotheses, judged as one family."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field, WrapValidator
+
+from evalverdict.analyses.corrections import ADJUST, Correction
+from evalverdict.analyses.verdicts.runs import VerdictRequest, measure_runs
+from evalverdict.contract.limits import Workload
+from evalverdict.contract.refusal import Problem, Refusal
+from evalverdict.contract.requests import Request
+from evalverdict.contract.results import Result
+from evalverdict.contract.slots import Entry, answer_each, batch_workload, keep_error, slot
+from evalverdict.decision.evidence import Case
+from evalverdict.decision.ruling import rule_on
+from evalverdict.decision.verdict import Verdict
+
+
+class VerdictEntry(Entry):
+    """A result or a problem."""
+
+    result: Verdict | None = Field(default=None, exclude_if=lambda result: result is None)
+    """The verdict; absent when there is a problem."""
+
+
+class VerdictBatchRequest(Request):
+    """Hypotheses to judge as one family."""
+
+    hypotheses: Annotated[list[Annotated[VerdictRequest, WrapValidator(keep_error)]], Field(min_length=1)]
+    """Requests as for /v1/verdicts, without `stream`."""
+    correction: Correction = Correction.HOLM
+    """The correction for judging many. `none` suits a sweep of thresholds over one hypothesis."""
+
+    def workload(self) -> Workload:
+        total = batch_workload(self.hypotheses)
+        guardrails = sum(len(entry.guardrails) for entry in self.hypotheses if isinstance(entry, VerdictRequest))
+        return total._replace(memory=10_000 * (total.entries + guardrails))
+
+
+class VerdictBatch(Result):
+    """Verdicts in the order asked, each decided on its adjusted p-value."""
+
+    results: list[VerdictEntry]
+    """One for each hypothesis."""
+
+
+def _measure_in_batch(request: VerdictRequest) -> Case:
+    if request.stream is not None:
+        raise Refusal.at("/stream", "A batch makes its own correction; leave `stream` out")
+    return measure_runs(request)
+
+
+def judge_batch(request: VerdictBatchRequest) -> VerdictBatch:
+    cases = answer_each("hypotheses", request.hypotheses, _measure_in_batch)
+    p_values = [1.0 if isinstance(case, Problem) or case.p_value is None else case.p_value for case in cases]
+    adjusted = ADJUST[request.correction](np.array(p_values)).tolist()
+    answers = (
+        case if isinstance(case, Problem) else Verdict.model_validate(rule_on(case, p_value))
+        for case, p_value in zip(cases, adjusted, strict=True)
+    )
+    return VerdictBatch(
+        method=request.correction, warnings=[], results=[VerdictEntry(**slot(answer)) for answer in answers]
+    )

@@ -1,0 +1,1 @@
+"""What every request and result shares: field types, limits, warnings, and the one way to refuse input."""

@@ -1,0 +1,56 @@
+"""What was measured on one metric, in the form that the decision table judges."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from evalverdict.contract.results import Caveat
+from evalverdict.decision.criteria import LoopRules, MetricSpec
+from evalverdict.stats.difference import DifferenceTest
+from evalverdict.stats.moments import Moments
+
+
+class Side(NamedTuple):
+    own: Moments
+    """In the metric's own unit."""
+    level: float
+    """The mean on the scale that was tested."""
+    standard_error: float
+    """Of `level`."""
+
+
+@dataclass(slots=True)
+class Measurement:
+    test: DifferenceTest
+    method: str
+    baseline: Side
+    candidate: Side
+    magnitude: float
+    n: int
+    noun: str
+    """What `n` counts."""
+    warnings: list[Caveat] = field(default_factory=list)
+    fewest: int = 3
+    """The `n` to ask for while there is no interval."""
+    dropped: int = 0
+    """Items that were paid for but left out."""
+
+
+class Failure(NamedTuple):
+    reason: str
+    detail: str
+
+
+Evidence = Measurement | Failure
+
+
+class Case(NamedTuple):
+    """One hypothesis, measured and not yet judged."""
+
+    rules: LoopRules
+    spec: MetricSpec
+    evidence: Evidence
+    guardrails: list[Evidence]
+
+    @property
+    def p_value(self) -> float | None:
+        return None if isinstance(self.evidence, Failure) else self.evidence.test.p_value

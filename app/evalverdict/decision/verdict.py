@@ -1,0 +1,115 @@
+"""The Verdict, which runs and items share."""
+
+from enum import StrEnum
+
+from evalverdict.contract.results import Interval, Record, Result
+from evalverdict.decision.criteria import Direction, ImprovementMode, Scale
+
+
+class Outcome(StrEnum):
+    """`noise` means that no change of a size that matters was shown, not that there is none."""
+
+    IMPROVED = "improved"
+    REGRESSED = "regressed"
+    NOISE = "noise"
+    FAILED = "failed"
+
+
+class Action(StrEnum):
+    """What a loop should do with the hypothesis."""
+
+    ADOPT = "adopt"
+    DISCARD = "discard"
+    RUN_MORE = "run_more"
+    RERUN = "rerun"
+    STOP = "stop"
+
+
+class GuardrailStatus(StrEnum):
+    """`held`: no harm beyond the threshold. `breached`: it regressed. `unknown`: the data cannot yet tell."""
+
+    HELD = "held"
+    BREACHED = "breached"
+    UNKNOWN = "unknown"
+
+
+class NextStep(Record):
+    """A loop's next action, and the size that it needs."""
+
+    action: Action
+    """The step."""
+    n_needed: int | None
+    """For `run_more`: the total of seeds or items likely to settle it, at most `max_n`. Else null."""
+
+
+class Judgement(Result):
+    hypothesis_id: str | int | None
+    """As given."""
+    metric: str
+    """The metric's name."""
+    direction: Direction
+    """Which way is better."""
+    scale: Scale
+    """The scale that was tested on."""
+    verdict: Outcome
+    """The answer."""
+    reason: str
+    """The row of the decision table that applied, such as `significant` or `below_threshold`. More may be added."""
+    rationale: str
+    """The verdict in one line, for a person."""
+    next_step: NextStep
+    """What to do now."""
+    baseline_mean: float | None = None
+    """The arithmetic mean, in the metric's own unit. Like every measurement, null when failed."""
+    candidate_mean: float | None = None
+    """The arithmetic mean, in the metric's own unit."""
+    baseline_sd: float | None = None
+    """The sample SD of the runs or item means, in the metric's own unit."""
+    candidate_sd: float | None = None
+    """The sample SD of the runs or item means, in the metric's own unit."""
+    difference: float | None = None
+    """Candidate minus baseline; in logs on the log scale."""
+    interval: Interval | None = None
+    """For the difference, at 1 - `applied_alpha`."""
+    improvement: float | None = None
+    """The difference, signed so that positive is better, and in `relative` mode over the baseline mean's size."""
+    improvement_interval: Interval | None = None
+    """`interval`, signed and scaled as the improvement is. It takes the baseline's mean as known."""
+    ratio_interval: Interval | None = None
+    """For a t-test in `relative` mode: Fieller's interval for the improvement, allowing for the baseline's noise."""
+    improvement_mode: ImprovementMode
+    """The mode that was used."""
+    improvement_threshold: float
+    """The smallest improvement that matters."""
+    p_value: float | None = None
+    """Two-sided; null with too few runs or items."""
+    adjusted_p_value: float | None = None
+    """In a batch: the corrected p-value that decided the verdict."""
+    e_value: float | None = None
+    """With `sequential`: the evidence against no change, at most 1e300. `p_value` is min(1, 1/e)."""
+    significance_threshold: float
+    """As given."""
+    applied_alpha: float
+    """The level that it was tested at: lower than `significance_threshold` with `stream`."""
+    significant: bool = False
+    """Whether `p_value` is at most `applied_alpha`."""
+    equivalent: bool = False
+    """Whether the improvement's interval lies within plus and minus the threshold."""
+    n: int | None = None
+    """Pairs of runs or items; unpaired, the smaller group."""
+
+
+class GuardrailVerdict(Judgement):
+    """The verdict on a guardrail. Its `next_step` is what this guardrail alone would allow."""
+
+    status: GuardrailStatus
+    """Whether the guardrail held."""
+
+
+class Verdict(Judgement):
+    """Whether a change is real, and what to do next."""
+
+    detectable_difference: float | None = None
+    """The true `difference` that this much data finds 80% of the time; null if there is none."""
+    guardrails: list[GuardrailVerdict]
+    """One for each guardrail, in the order given."""

@@ -1,0 +1,37 @@
+"""The 2x2 table of two systems that are right or wrong on the same items."""
+
+import numpy as np
+
+from evalverdict.contract.checks import same_length, zero_one_unit
+from evalverdict.contract.results import Record
+from evalverdict.stats.numerics import Floats
+
+
+class PairedTable(Record):
+    """The 2x2 table of paired 0/1 scores."""
+
+    candidate_only: int
+    """Items that only the candidate got right."""
+    baseline_only: int
+    """Items that only the baseline got right."""
+    both: int | None = None
+    """Items that both got right; null when only counts were given."""
+    neither: int | None = None
+    """Items that both got wrong; null when only counts were given."""
+    n: int | None
+    """All items."""
+
+
+def paired_table(baseline: Floats, candidate: Floats) -> PairedTable:
+    first, second = baseline != 0, candidate != 0
+    both = int(np.count_nonzero(first & second))
+    wins, losses = int(np.count_nonzero(second)) - both, int(np.count_nonzero(first)) - both
+    n = len(baseline)
+    return PairedTable(candidate_only=wins, baseline_only=losses, both=both, neither=n - both - wins - losses, n=n)
+
+
+def checked_table(baseline: Floats, candidate: Floats, pointer: str = "") -> tuple[PairedTable, float]:
+    """The table, and what a pass is worth."""
+    same_length(f"{pointer}/candidate", candidate, "baseline", baseline)
+    unit = zero_one_unit({f"{pointer}/baseline": baseline, f"{pointer}/candidate": candidate})
+    return paired_table(baseline, candidate), unit
