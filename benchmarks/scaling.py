@@ -10,10 +10,10 @@ import pydantic_core
 from benchmarks.timing import duration, encoded, heading, median_seconds, row
 from benchmarks.workloads import requests_at
 from evalverdict import parse
-from evalverdict.api.jobs import Job
 from evalverdict.api.operations import OPERATIONS, Operation
-from evalverdict.api.pool import answer_in_worker
 from evalverdict.api.replies import JSON
+from evalverdict.api.work.jobs import Job
+from evalverdict.api.work.pool import answer_in_worker
 from evalverdict.contract.limits import Limits
 
 

@@ -7,11 +7,11 @@ from markdown_it import MarkdownIt
 from rich.console import Console
 
 from evalverdict import VerdictRequest, judge, parse
-from evalverdict.reports.html import as_html
-from evalverdict.reports.leaderboards import leaderboard_report
-from evalverdict.reports.markdown import as_markdown
-from evalverdict.reports.terminal import print_report
-from evalverdict.reports.verdicts import comparison_report, runs_report
+from evalverdict.reports.content.leaderboards import leaderboard_report
+from evalverdict.reports.content.verdicts import comparison_report, runs_report
+from evalverdict.reports.writers.html import as_html
+from evalverdict.reports.writers.markdown import as_markdown
+from evalverdict.reports.writers.terminal import print_report
 from tests.helpers import ask, comparison, hypothesis
 
 NAMES = ["<script>alert(1)</script>", "[x](http://a.example) | *b* `c`", "[bold red]通义千问 &amp; _d_"]

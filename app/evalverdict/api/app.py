@@ -14,13 +14,14 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.routing import Route
 from starlette.staticfiles import StaticFiles
 
-from evalverdict.api.endpoints import Endpoint, Lanes, Shortcut
-from evalverdict.api.keys import RequireKey
-from evalverdict.api.observation import Metrics, Observe
+from evalverdict.api.endpoints import Endpoint, Shortcut
+from evalverdict.api.middleware.keys import RequireKey
+from evalverdict.api.middleware.observation import Metrics, Observe
 from evalverdict.api.openapi import build_openapi
 from evalverdict.api.operations import OPERATIONS
 from evalverdict.api.replies import JSON, Reply
 from evalverdict.api.shutdown import Shutdown
+from evalverdict.api.work.lanes import Lanes
 from evalverdict.contract.refusal import Refusal
 from evalverdict.settings import Settings, load_settings
 

@@ -20,9 +20,10 @@ from evalverdict.contract.requests import Request
 from evalverdict.contract.results import Result
 from evalverdict.decision.verdict import Verdict
 from evalverdict.readers.options import RunFileOptions, ScoreFileOptions
-from evalverdict.reports.leaderboards import leaderboard_report
-from evalverdict.reports.report import Report
-from evalverdict.reports.verdicts import comparison_report, runs_report
+from evalverdict.reports.content.leaderboards import leaderboard_report
+from evalverdict.reports.content.report import Report
+from evalverdict.reports.content.verdicts import comparison_report, runs_report
+from evalverdict.scores.mean import MeanResult
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ _OPERATIONS = [
         "mean_interval",
         "Put an interval on a mean score",
         mean.MeanRequest,
-        mean.MeanResult,
+        MeanResult,
         mean.mean_interval,
     ),
     Operation(

@@ -20,12 +20,12 @@ from evalverdict.contract.text import listing, printable, short
 from evalverdict.decision.verdict import Outcome, Verdict
 from evalverdict.readers.options import RunFileOptions, ScoreFileOptions
 from evalverdict.readers.source import Source, unreadable
-from evalverdict.reports.files import files_report
-from evalverdict.reports.html import as_html
-from evalverdict.reports.markdown import as_markdown
-from evalverdict.reports.report import Report
-from evalverdict.reports.terminal import print_report
-from evalverdict.reports.verdicts import runs_report
+from evalverdict.reports.content.files import files_report
+from evalverdict.reports.content.report import Report
+from evalverdict.reports.content.verdicts import runs_report
+from evalverdict.reports.writers.html import as_html
+from evalverdict.reports.writers.markdown import as_markdown
+from evalverdict.reports.writers.terminal import print_report
 from evalverdict.settings import load_settings
 
 Flags = dict[str, Any]

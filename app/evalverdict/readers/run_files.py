@@ -14,13 +14,13 @@ from evalverdict.contract.requests import parse
 from evalverdict.contract.text import quoted, short
 from evalverdict.decision.criteria import LoopRules, MetricRules
 from evalverdict.decision.verdict import Verdict
-from evalverdict.readers import names, roles
-from evalverdict.readers.cells import mostly_numbers
-from evalverdict.readers.formats import read_tables
-from evalverdict.readers.numeric import numbers
+from evalverdict.readers.formats.detection import read_tables
 from evalverdict.readers.options import RunFileOptions
 from evalverdict.readers.source import Reading, Source, ambiguous, path_of, unreadable
-from evalverdict.readers.table import LINE, Table
+from evalverdict.readers.tables import names, roles
+from evalverdict.readers.tables.cells import mostly_numbers
+from evalverdict.readers.tables.numeric import numbers
+from evalverdict.readers.tables.table import LINE, Table
 
 _OK = {"ok", "finished", "success", "completed"}
 

@@ -13,11 +13,11 @@ from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import AnyRequest, parse
 from evalverdict.contract.results import Caveat, Result, caveat
 from evalverdict.contract.text import counted, quoted
-from evalverdict.readers import names
 from evalverdict.readers.options import ScoreFileOptions
-from evalverdict.readers.roles import named_system
 from evalverdict.readers.source import Source, ambiguous
-from evalverdict.readers.systems import as_scores, read_systems
+from evalverdict.readers.tables import names
+from evalverdict.readers.tables.roles import named_system
+from evalverdict.readers.tables.systems import as_scores, read_systems
 from evalverdict.scores.mean import MeanResult
 
 _USUALLY_LOWER = re.compile(r"(^|[_./])(loss|error|errors|wer|cer|latency|cost|tokens|seconds|time|ms)($|[_./])")

@@ -8,9 +8,9 @@ import polars as pl
 
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.results import Caveat
-from evalverdict.readers import names
-from evalverdict.readers.cells import mostly_numbers
 from evalverdict.readers.source import Reading, unreadable
+from evalverdict.readers.tables import names
+from evalverdict.readers.tables.cells import mostly_numbers
 
 # No cell can name these columns, as cells are stripped.
 LINE, UNNAMED = " line", " unnamed"

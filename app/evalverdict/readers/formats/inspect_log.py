@@ -15,10 +15,10 @@ import polars as pl
 from evalverdict.contract.limits import MIB
 from evalverdict.contract.results import Caveat, caveat
 from evalverdict.contract.text import quoted, short
-from evalverdict.readers.json_stream import JsonStream, Sized
-from evalverdict.readers.records import Record, add_records, as_text, mapping, named_metadata
+from evalverdict.readers.formats.json_stream import JsonStream, Sized
+from evalverdict.readers.formats.records import Record, add_records, as_text, mapping, named_metadata
 from evalverdict.readers.source import Reading, Source, unreadable
-from evalverdict.readers.table import Log, Table, TableBuilder
+from evalverdict.readers.tables.table import Log, Table, TableBuilder
 
 if sys.version_info >= (3, 14):
     import zipfile

@@ -10,10 +10,10 @@ import polars as pl
 
 from evalverdict.contract.results import Caveat, caveat
 from evalverdict.contract.text import listing, quoted
-from evalverdict.readers.json_stream import Sized
-from evalverdict.readers.records import Record, add_records, as_text, mapping, named_metadata
+from evalverdict.readers.formats.json_stream import Sized
+from evalverdict.readers.formats.records import Record, add_records, as_text, mapping, named_metadata
 from evalverdict.readers.source import Reading, Source, ambiguous, unreadable
-from evalverdict.readers.table import Log, Table, TableBuilder
+from evalverdict.readers.tables.table import Log, Table, TableBuilder
 
 _STAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d[-:]\d\d[-:]\d\d(\.\d+)?")
 _NOT_METRICS = {

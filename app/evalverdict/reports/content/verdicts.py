@@ -6,9 +6,9 @@ from evalverdict.contract.results import Interval
 from evalverdict.contract.text import confidence_label, counted, digits_to_tell_apart, number, percent, short
 from evalverdict.decision.criteria import ImprovementMode, Scale
 from evalverdict.decision.verdict import Judgement, Outcome, Verdict
-from evalverdict.reports.charts import Axis, EffectChart, SeedChart, Span
-from evalverdict.reports.methods import in_words
-from evalverdict.reports.report import Grid, Report, Section, column_format, ends, figure
+from evalverdict.reports.content.charts import Axis, EffectChart, SeedChart, Span
+from evalverdict.reports.content.methods import in_words
+from evalverdict.reports.content.report import Grid, Report, Section, column_format, ends, figure
 
 _MOST_RUNS_DRAWN, _MOST_RUNS_LISTED = 200, 30
 

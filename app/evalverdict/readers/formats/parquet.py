@@ -4,7 +4,7 @@ import polars as pl
 
 from evalverdict.contract.text import short
 from evalverdict.readers.source import Reading, Source, unreadable
-from evalverdict.readers.table import Table, TableBuilder
+from evalverdict.readers.tables.table import Table, TableBuilder
 
 _FIRST_ROWS, _BATCH_CELLS = 1000, 1_000_000
 

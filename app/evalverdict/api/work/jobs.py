@@ -10,19 +10,19 @@ from typing import Any, NamedTuple
 import pydantic_core
 
 from evalverdict.analyses.leaderboards import LeaderboardRequest, rank_systems
-from evalverdict.api.forms import read_form
 from evalverdict.api.operations import OPERATIONS, Operation
 from evalverdict.api.replies import JSON, MARKDOWN, Reply
+from evalverdict.api.work.forms import read_form
 from evalverdict.contract.limits import Limits
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import parse
 from evalverdict.contract.results import Result
 from evalverdict.readers.options import RunFileOptions, ScoreFileOptions
-from evalverdict.reports.files import files_report
-from evalverdict.reports.html import as_html
-from evalverdict.reports.markdown import as_markdown
-from evalverdict.reports.report import Report
-from evalverdict.reports.verdicts import runs_report
+from evalverdict.reports.content.files import files_report
+from evalverdict.reports.content.report import Report
+from evalverdict.reports.content.verdicts import runs_report
+from evalverdict.reports.writers.html import as_html
+from evalverdict.reports.writers.markdown import as_markdown
 
 _REPORT_SECONDS = 0.005
 

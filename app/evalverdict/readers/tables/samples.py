@@ -10,12 +10,12 @@ from evalverdict.contract.fields import MAX_MAGNITUDE
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.results import Caveat, caveat
 from evalverdict.contract.text import listing, quoted
-from evalverdict.readers import names, roles
-from evalverdict.readers.cells import mostly_numbers
-from evalverdict.readers.numeric import numbers
 from evalverdict.readers.options import Layout, ScoreFileOptions
 from evalverdict.readers.source import path_of, unreadable
-from evalverdict.readers.table import Table
+from evalverdict.readers.tables import names, roles
+from evalverdict.readers.tables.cells import mostly_numbers
+from evalverdict.readers.tables.numeric import numbers
+from evalverdict.readers.tables.table import Table
 from evalverdict.scores.scores import MAX_METRICS
 from evalverdict.stats.numerics import Floats
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from evalverdict.contract.results import Caveat, Interval
 from evalverdict.contract.text import number
-from evalverdict.reports.charts import Axis, Chart, Span
+from evalverdict.reports.content.charts import Axis, Chart, Span
 
 
 @dataclass

@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 
 from evalverdict.contract.text import quoted
-from evalverdict.readers.cells import mostly_numbers, read_with, tidy
 from evalverdict.readers.options import DecimalMark
 from evalverdict.readers.source import ambiguous
-from evalverdict.readers.table import LINE, Table
+from evalverdict.readers.tables.cells import mostly_numbers, read_with, tidy
+from evalverdict.readers.tables.table import LINE, Table
 from evalverdict.stats.numerics import Floats
 
 _MARKS = {DecimalMark.POINT: ".", DecimalMark.COMMA: ","}

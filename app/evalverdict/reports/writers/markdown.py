@@ -3,7 +3,7 @@
 import re
 
 from evalverdict.contract.text import printable
-from evalverdict.reports.report import Grid, Report, message_parts
+from evalverdict.reports.content.report import Grid, Report, message_parts
 
 # An underscore inside a word, as in val_loss, is no emphasis.
 _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|#(?= |$)")

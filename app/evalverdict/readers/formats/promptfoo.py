@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import polars as pl
 
-from evalverdict.readers.json_stream import JsonStream, Sized
-from evalverdict.readers.records import Record, add_records, as_text, mapping, named_metadata
+from evalverdict.readers.formats.json_stream import JsonStream, Sized
+from evalverdict.readers.formats.records import Record, add_records, as_text, mapping, named_metadata
 from evalverdict.readers.source import Reading, Source
-from evalverdict.readers.table import Log, Table, TableBuilder
+from evalverdict.readers.tables.table import Log, Table, TableBuilder
 
 # `error` is also set when an assertion fails; only this reason means that no answer came.
 _ERRORED = 2

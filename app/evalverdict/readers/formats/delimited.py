@@ -13,9 +13,9 @@ import polars as pl
 from evalverdict.contract.limits import MIB
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.text import quoted
-from evalverdict.readers import names
 from evalverdict.readers.source import Reading, Source, unreadable
-from evalverdict.readers.table import UNNAMED, Table, TableBuilder, in_batches
+from evalverdict.readers.tables import names
+from evalverdict.readers.tables.table import UNNAMED, Table, TableBuilder, in_batches
 
 # In the order of trust: a comma also occurs inside numbers.
 _DELIMITERS = "\t;|,"

@@ -10,9 +10,9 @@ import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
-from evalverdict.api.bodies import ClientLeft
-from evalverdict.api.jobs import Job, answer
 from evalverdict.api.replies import Reply
+from evalverdict.api.work.bodies import ClientLeft
+from evalverdict.api.work.jobs import Job, answer
 from evalverdict.contract.limits import Limits
 from evalverdict.contract.refusal import Refusal
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import polars as pl
 
-from evalverdict.readers.json_stream import Sized
+from evalverdict.readers.formats.json_stream import Sized
 from evalverdict.readers.source import unreadable
-from evalverdict.readers.table import TableBuilder, in_batches
+from evalverdict.readers.tables.table import TableBuilder, in_batches
 
 Record = dict[str, Any]
 _DEEPEST = 3

@@ -4,10 +4,10 @@ import os
 
 import pytest
 
-from evalverdict.api.bodies import ClientLeft
-from evalverdict.api.jobs import Job
-from evalverdict.api.pool import Pool
 from evalverdict.api.replies import JSON, Reply
+from evalverdict.api.work.bodies import ClientLeft
+from evalverdict.api.work.jobs import Job
+from evalverdict.api.work.pool import Pool
 from evalverdict.contract.limits import Limits
 from evalverdict.contract.refusal import Refusal
 

@@ -10,11 +10,12 @@ import polars as pl
 from evalverdict.contract.limits import Limits
 from evalverdict.contract.results import Caveat, caveat
 from evalverdict.contract.text import short
-from evalverdict.readers import lm_eval, roles
-from evalverdict.readers.formats import read_tables
+from evalverdict.readers.formats import lm_eval
+from evalverdict.readers.formats.detection import read_tables
 from evalverdict.readers.options import ScoreFileOptions
-from evalverdict.readers.samples import BY_ROW, Part, Sheet
 from evalverdict.readers.source import Reading, Source, ambiguous
+from evalverdict.readers.tables import roles
+from evalverdict.readers.tables.samples import BY_ROW, Part, Sheet
 from evalverdict.stats.numerics import Floats
 
 

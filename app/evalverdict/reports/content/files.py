@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from evalverdict.analyses.files import ScoreFileResult
-from evalverdict.reports.leaderboards import leaderboard_report, mean_report
-from evalverdict.reports.report import Report
-from evalverdict.reports.verdicts import comparison_report
+from evalverdict.reports.content.leaderboards import leaderboard_report, mean_report
+from evalverdict.reports.content.report import Report
+from evalverdict.reports.content.verdicts import comparison_report
 
 
 def files_report(result: ScoreFileResult) -> Report:

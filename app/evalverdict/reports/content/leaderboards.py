@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from evalverdict.analyses.leaderboards import Leaderboard, LeaderboardRow
 from evalverdict.contract.text import confidence_label, counted, digits_to_tell_apart, number, short
-from evalverdict.reports.charts import Axis, Span
-from evalverdict.reports.methods import in_words
-from evalverdict.reports.report import Grid, Report, Section, column_format, ends, figure
+from evalverdict.reports.content.charts import Axis, Span
+from evalverdict.reports.content.methods import in_words
+from evalverdict.reports.content.report import Grid, Report, Section, column_format, ends, figure
 from evalverdict.scores.mean import MeanResult
 
 _CORRECTIONS = {

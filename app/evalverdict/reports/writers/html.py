@@ -3,10 +3,10 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from evalverdict.contract.text import printable
-from evalverdict.reports.report import Report, message_parts
+from evalverdict.reports.content.report import Report, message_parts
 
 _TEMPLATES = Environment(
-    loader=PackageLoader("evalverdict.reports"),
+    loader=PackageLoader("evalverdict.reports.writers"),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,

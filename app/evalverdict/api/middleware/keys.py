@@ -4,7 +4,7 @@ import hmac
 
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from evalverdict.api.bodies import refuse_early
+from evalverdict.api.work.bodies import refuse_early
 from evalverdict.contract.refusal import Refusal
 
 

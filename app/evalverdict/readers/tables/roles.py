@@ -8,11 +8,11 @@ import polars as pl
 
 from evalverdict.contract.results import caveat
 from evalverdict.contract.text import counted, listing, quoted
-from evalverdict.readers import names
-from evalverdict.readers.cells import mostly_numbers
 from evalverdict.readers.options import FileOptions
 from evalverdict.readers.source import ambiguous, unreadable
-from evalverdict.readers.table import LINE, UNNAMED, Table
+from evalverdict.readers.tables import names
+from evalverdict.readers.tables.cells import mostly_numbers
+from evalverdict.readers.tables.table import LINE, UNNAMED, Table
 
 _SUMMARY = r"(?i)^(grand |sub-?)?(totals?|sum|mean|average|avg|overall|median|std|sd|stdev|count):?$"
 

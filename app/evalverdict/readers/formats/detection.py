@@ -8,13 +8,13 @@ from enum import Enum, auto
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.results import caveat
 from evalverdict.contract.text import listing
-from evalverdict.readers import inspect_log, lm_eval, promptfoo
-from evalverdict.readers.delimited import read_delimited
-from evalverdict.readers.json_stream import JsonStream, Sized, json_lines
-from evalverdict.readers.parquet import read_parquet
-from evalverdict.readers.records import add_records, mapping
+from evalverdict.readers.formats import inspect_log, lm_eval, promptfoo
+from evalverdict.readers.formats.delimited import read_delimited
+from evalverdict.readers.formats.json_stream import JsonStream, Sized, json_lines
+from evalverdict.readers.formats.parquet import read_parquet
+from evalverdict.readers.formats.records import add_records, mapping
 from evalverdict.readers.source import Reading, Source, unreadable
-from evalverdict.readers.table import Table, TableBuilder
+from evalverdict.readers.tables.table import Table, TableBuilder
 
 
 class _Format(Enum):

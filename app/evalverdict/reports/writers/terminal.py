@@ -6,7 +6,7 @@ from rich.table import Table
 from rich.text import Text
 
 from evalverdict.contract.text import printable
-from evalverdict.reports.report import Grid, Report
+from evalverdict.reports.content.report import Grid, Report
 
 _COLOURS = {"improved": "green", "regressed": "red", "failed": "red", "noise": "yellow"}
 
