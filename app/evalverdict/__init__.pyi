@@ -96,11 +96,11 @@ from .contract.refusal import Refusal as Refusal
 from .contract.requests import parse as parse
 from .contract.results import Caveat as Caveat
 from .contract.results import Interval as Interval
+from .contract.scale import Scale as Scale
 from .decision.criteria import Direction as Direction
 from .decision.criteria import GuardrailSpec as GuardrailSpec
 from .decision.criteria import ImprovementMode as ImprovementMode
 from .decision.criteria import MetricSpec as MetricSpec
-from .decision.criteria import Scale as Scale
 from .decision.criteria import Stream as Stream
 from .decision.verdict import Action as Action
 from .decision.verdict import GuardrailStatus as GuardrailStatus

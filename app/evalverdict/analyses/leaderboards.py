@@ -17,8 +17,7 @@ from evalverdict.contract.text import listing
 from evalverdict.decision.criteria import Direction
 from evalverdict.scores.alignment import align
 from evalverdict.scores.all_pairs import compare_pairs
-from evalverdict.scores.item_tests import paired_test
-from evalverdict.scores.mean import MeanResult, mean_fields, shared_design_caveats
+from evalverdict.scores.mean import MeanResult, mean_of, shared_design_caveats
 from evalverdict.scores.scores import Scores
 from evalverdict.scores.system import System
 from evalverdict.stats.numerics import ROUNDING, Floats, Ints, at_most, generator
@@ -166,15 +165,6 @@ def _winner(systems: list[System], request: LeaderboardRequest) -> Winner:
     )
 
 
-def _method(systems: list[System], first: Ints, second: Ints) -> str:
-    """Systems of one kind get the same test, so one pair stands for each two kinds."""
-    kinds: dict[object, int] = {}
-    kind_of = np.array([kinds.setdefault((s.mark, s.grouped, s.n_replicates > 1), len(kinds)) for s in systems])
-    _, examples = np.unique(kind_of[first] * len(kinds) + kind_of[second], return_index=True)
-    methods = {paired_test(systems[first[pair]], systems[second[pair]]).method for pair in examples}
-    return methods.pop() if len(methods) == 1 else "mixed"
-
-
 def _caveats(systems: list[System], p_values: Floats, request: LeaderboardRequest) -> list[Caveat]:
     warnings = shared_design_caveats(systems)
     if np.isnan(p_values).any():
@@ -200,14 +190,14 @@ def rank_systems(request: LeaderboardRequest, limits: Limits | None = None) -> L
     systems = [given[index] for index in order]
     names, count = [system.name or "" for system in systems], len(systems)
     first, second = _family(names, request.baseline_name)
-    differences, p_values = compare_pairs(systems, first, second, limits or Limits())
+    methods, differences, p_values = compare_pairs(systems, first, second, limits or Limits())
     adjusted = ADJUST[request.correction](np.nan_to_num(p_values, nan=1.0))
     significant = at_most(adjusted, request.alpha) & ~np.isnan(p_values)
     beaten_by, beats = (np.bincount(rows[significant], minlength=count) for rows in (first, second))
     ranged = request.baseline_name is None
     rows = [
         LeaderboardRow(
-            **mean_fields(system, 1 - request.alpha, request.alpha),
+            **dict(mean_of(system, 1 - request.alpha, request.alpha)),
             rank=int(ranks[order[row]]),
             rank_low=1 + int(beaten_by[row]) if ranged else None,
             rank_high=count - int(beats[row]) if ranged else None,
@@ -220,7 +210,7 @@ def rank_systems(request: LeaderboardRequest, limits: Limits | None = None) -> L
         tests = _nullable(p_values, p_values), _nullable(adjusted, p_values), significant.tolist()
         pairs = list(map(Pair, baselines, candidates, differences.tolist(), *tests))
     return Leaderboard(
-        method=_method(systems, first, second),
+        method=methods.pop() if len(methods) == 1 else "mixed",
         warnings=warnings + _caveats(systems, p_values, request),
         direction=request.direction,
         correction=request.correction,

@@ -2,7 +2,6 @@
 
 from evalverdict.contract.results import Caveat, caveat
 from evalverdict.stats.difference import DifferenceTest
-from evalverdict.stats.ttest import TTest
 
 SKEWED = caveat(
     "skewed",
@@ -31,6 +30,6 @@ def too_few(needed: str) -> Caveat:
 def of_test(test: DifferenceTest, needed: str) -> list[Caveat]:
     if test.p_value is None:
         return [too_few(needed)]
-    if isinstance(test, TTest) and (test.constant or test.skewed):
+    if test.constant or test.skewed:
         return [CONSTANT if test.constant else SKEWED]
     return []

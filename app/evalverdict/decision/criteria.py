@@ -8,6 +8,7 @@ from pydantic import Field
 from evalverdict.contract.fields import Alpha, Count, Flag, Id, Name, PositiveCount, Size
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import Request
+from evalverdict.contract.scale import Scale
 from evalverdict.stats.corrections import lond_level
 
 
@@ -20,13 +21,6 @@ class Direction(StrEnum):
     @property
     def sign(self) -> int:
         return 1 if self is Direction.HIGHER_IS_BETTER else -1
-
-
-class Scale(StrEnum):
-    """`log` replaces each value by its natural log first: for perplexity, latency and other positive metrics."""
-
-    LINEAR = "linear"
-    LOG = "log"
 
 
 class ImprovementMode(StrEnum):

@@ -12,10 +12,10 @@ from evalverdict.stats.moments import Moments
 class Side(NamedTuple):
     own: Moments
     """In the metric's own unit."""
-    level: float
-    """The mean on the scale that was tested."""
+    tested: Moments
+    """On the scale that was tested."""
     standard_error: float
-    """Of `level`."""
+    """Of the tested mean."""
 
 
 @dataclass(slots=True)

@@ -5,7 +5,6 @@ from evalverdict.decision.criteria import ImprovementMode, MetricSpec
 from evalverdict.decision.evidence import Measurement
 from evalverdict.stats.numerics import ROUNDING, Bounds, at_most
 from evalverdict.stats.ratio import RatioErrors
-from evalverdict.stats.ttest import TTest
 
 _ZERO_BASELINE = caveat(
     "zero_baseline",
@@ -31,7 +30,7 @@ class Improvement:
     __slots__ = ("bounds", "difference_bounds", "mode", "ratio_bounds", "unit", "value", "warnings")
 
     def __init__(self, spec: MetricSpec, measured: Measurement, alpha: float) -> None:
-        level, sign = measured.baseline.level, spec.direction.sign
+        level, sign = measured.baseline.tested.mean, spec.direction.sign
         self.mode, self.unit = spec.mode, 1.0
         self.warnings: list[Caveat] = []
         self.ratio_bounds: Bounds | None = None
@@ -40,12 +39,12 @@ class Improvement:
         self.difference_bounds = measured.test.bounds(alpha)
         if self.mode is ImprovementMode.RELATIVE:
             self.unit = abs(level)
-            self._allow_for_baseline_noise(measured, sign)
+            self._allow_for_baseline_noise(measured, sign, alpha)
         self.value = sign * measured.test.difference / self.unit + 0.0
         self.bounds = _scaled(self.difference_bounds, sign * self.unit)
 
-    def _allow_for_baseline_noise(self, measured: Measurement, sign: int) -> None:
-        test, level = measured.test, measured.baseline.level
+    def _allow_for_baseline_noise(self, measured: Measurement, sign: int, alpha: float) -> None:
+        test, level = measured.test, measured.baseline.tested.mean
         errors = RatioErrors(
             measured.baseline.standard_error / self.unit,
             measured.candidate.standard_error / self.unit,
@@ -56,8 +55,7 @@ class Improvement:
             self.warnings.append(_NOISY_BASELINE)
         elif self.difference_bounds and errors.delta_method(change) > _TOLERATED_WIDENING * errors.difference > 0:
             self.warnings.append(_UNCERTAIN_RATIO)
-        if isinstance(test, TTest) and test.standard_error and self.difference_bounds:
-            critical = (self.difference_bounds[1] - self.difference_bounds[0]) / (2 * test.standard_error)
+        if test.standard_error and (critical := test.critical_value(alpha)):
             self.ratio_bounds = _scaled(errors.fieller(change, critical), sign if level > 0 else -sign)
 
 

@@ -2,10 +2,11 @@
 
 import math
 
+from evalverdict.contract.scale import Scale
 from evalverdict.contract.text import confidence_label, counted, digits_to_tell_apart, number, p_label, percent, short
-from evalverdict.decision.criteria import ImprovementMode, MetricSpec, Scale
+from evalverdict.decision.criteria import ImprovementMode
 from evalverdict.decision.evidence import Failure, Measurement
-from evalverdict.decision.improvement import Improvement
+from evalverdict.decision.table import Ruling
 from evalverdict.decision.verdict import Action, GuardrailVerdict, NextStep, Outcome
 
 _STEPS = {Action.ADOPT: "adopt", Action.DISCARD: "discard", Action.RERUN: "rerun", Action.STOP: "stop, at max_n"}
@@ -15,17 +16,10 @@ def of_failure(failure: Failure) -> str:
     return f"failed: {failure.detail}. Next: rerun."
 
 
-def of_measurement(
-    spec: MetricSpec,
-    measured: Measurement,
-    improvement: Improvement,
-    outcome: Outcome,
-    reason: str,
-    alpha: float,
-    adjusted_p_value: float | None,
-) -> str:
+def of_measurement(ruling: Ruling, measured: Measurement) -> str:
+    spec, improvement, reason, alpha = ruling.spec, ruling.improvement, ruling.reason, ruling.alpha
     size = percent if improvement.mode is ImprovementMode.RELATIVE else number
-    before, after, means, unit = measured.baseline.level, measured.candidate.level, "mean", ""
+    before, after, means, unit = measured.baseline.tested.mean, measured.candidate.tested.mean, "mean", ""
     if spec.scale is Scale.LOG:
         before, after, means, unit = math.exp(before), math.exp(after), "geometric mean", " in logs"
     digits = digits_to_tell_apart(before, after)
@@ -38,9 +32,10 @@ def of_measurement(
         change = f"{'better' if improvement.value > 0 else 'worse'} by {size(abs(improvement.value))}{unit}"
     p_value = measured.test.p_value
     evidence = "no p-value" if p_value is None else p_label(p_value)
-    if adjusted_p_value is not None and p_value is not None:
-        evidence += f" (adjusted {p_label(adjusted_p_value)})"
-    line = f"{outcome}: {short(spec.name)} is {change} ({facts}), {evidence}, n = {counted(measured.n, measured.noun)}"
+    if ruling.adjusted is not None and p_value is not None:
+        evidence += f" (adjusted {p_label(ruling.adjusted)})"
+    line = f"{ruling.outcome}: {short(spec.name)} is {change} ({facts}), {evidence}"
+    line += f", n = {counted(measured.n, measured.noun)}"
     if reason == "below_threshold":
         return f"{line}; that is under the threshold of {size(spec.improvement_threshold)}."
     if reason == "too_few":
@@ -50,11 +45,9 @@ def of_measurement(
     return f"{line}; that is {reason.replace('_', ' ')} at {alpha:.3g}."
 
 
-def of_step(step: NextStep, cause: str) -> str:
+def of_step(step: NextStep, cause: GuardrailVerdict | None) -> str:
     action = _STEPS.get(step.action) or f"run more, about {step.n_needed:,} in all"
-    return f" Next: {action}{cause}."
-
-
-def of_guardrail(guardrail: GuardrailVerdict) -> str:
-    state = "failed" if guardrail.verdict is Outcome.FAILED else f"is {guardrail.status}"
-    return f" (guardrail {short(guardrail.metric)} {state})"
+    if cause is None:
+        return f" Next: {action}."
+    state = "failed" if cause.verdict is Outcome.FAILED else f"is {cause.status}"
+    return f" Next: {action} (guardrail {short(cause.metric)} {state})."

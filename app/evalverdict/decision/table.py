@@ -1,7 +1,12 @@
 """The one decision table."""
 
-from evalverdict.decision.verdict import Outcome
-from evalverdict.stats.numerics import at_least, at_most
+from typing import Self
+
+from evalverdict.decision.criteria import MetricSpec
+from evalverdict.decision.evidence import Case, Evidence, Failure
+from evalverdict.decision.improvement import Improvement
+from evalverdict.decision.verdict import GuardrailStatus, Outcome
+from evalverdict.stats.numerics import Bounds, at_least, at_most
 
 
 def decide(
@@ -17,3 +22,37 @@ def decide(
     if adjusted_p_value is not None and not at_most(adjusted_p_value, alpha):
         return Outcome.NOISE, "not_significant_after_correction"
     return Outcome.IMPROVED if improvement > 0 else Outcome.REGRESSED, "significant"
+
+
+class Ruling:
+    """One metric's row of the table, before the next step is known."""
+
+    def __init__(self, spec: MetricSpec, evidence: Evidence, alpha: float, adjusted: float | None = None) -> None:
+        self.spec, self.evidence, self.alpha, self.adjusted = spec, evidence, alpha, adjusted
+        self.bounds: Bounds | None = None
+        if isinstance(evidence, Failure):
+            self.outcome, self.reason = Outcome.FAILED, evidence.reason
+            return
+        self.improvement = Improvement(spec, evidence, alpha)
+        self.bounds = self.improvement.bounds
+        self.outcome, self.reason = decide(
+            self.improvement.value, spec.improvement_threshold, evidence.test.p_value, adjusted, alpha
+        )
+
+    @classmethod
+    def of(cls, case: Case, adjusted: float | None = None) -> Self:
+        return cls(case.spec, case.evidence, case.rules.applied_alpha(case.spec.significance_threshold), adjusted)
+
+    @property
+    def equivalent(self) -> bool:
+        threshold = self.spec.improvement_threshold
+        return self.bounds is not None and at_most(max(-self.bounds[0], self.bounds[1]), threshold)
+
+    @property
+    def guardrail_status(self) -> GuardrailStatus:
+        if self.bounds is None:
+            return GuardrailStatus.UNKNOWN
+        if self.outcome is Outcome.REGRESSED:
+            return GuardrailStatus.BREACHED
+        held = at_least(self.bounds[0], -self.spec.improvement_threshold)
+        return GuardrailStatus.HELD if held else GuardrailStatus.UNKNOWN

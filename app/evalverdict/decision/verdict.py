@@ -3,7 +3,8 @@
 from enum import StrEnum
 
 from evalverdict.contract.results import Interval, Record, Result
-from evalverdict.decision.criteria import Direction, ImprovementMode, Scale
+from evalverdict.contract.scale import Scale
+from evalverdict.decision.criteria import Direction, ImprovementMode
 
 
 class Outcome(StrEnum):

@@ -10,6 +10,7 @@ from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.results import Caveat, caveat
 from evalverdict.contract.text import counted, listing, quoted
 from evalverdict.scores.ids import Vocabulary
+from evalverdict.scores.replicates import Replicates
 from evalverdict.scores.scores import Missing, Scores
 from evalverdict.scores.system import System
 from evalverdict.stats.clusters import Clusters
@@ -123,9 +124,8 @@ def by_metric(systems: Sequence[System], name: str) -> list[System] | None:
     samples = []
     for system in systems:
         item_of = np.arange(n_items) if system.item_of is None else system.item_of
-        samples.append(
-            _Samples(system.name, system.metrics[name], item_of, system.replicate_of, system.replicate_ids, {})
-        )
+        replicate_of, ids = (system.replicates.of_score, system.replicates.ids) if system.replicates else (None, [])
+        samples.append(_Samples(system.name, system.metrics[name], item_of, replicate_of, ids, {}))
     samples, kept = _complete(samples, n_items)
     clusters = systems[0].clusters
     return _systems(samples, None if clusters is None else clusters.of_item[kept]) if kept.any() else None
@@ -221,7 +221,8 @@ def _systems(samples: list[_Samples], cluster_of: Ints | None) -> list[System]:
         repeats = len(given.scores) > given.item_of.max() + 1
         each = given if repeats or (np.diff(given.item_of) > 0).all() else given.select(given.item_of.argsort())
         item_of = each.item_of if repeats else None
-        systems.append(
-            System(each.name, each.scores, item_of, clusters, each.replicate_of, each.replicate_ids, each.metrics)
-        )
+        replicates = None
+        if each.replicate_of is not None:
+            replicates = Replicates(each.replicate_ids, each.replicate_of, each.item_of)
+        systems.append(System(each.name, each.scores, item_of, clusters, replicates, each.metrics))
     return systems

@@ -1,11 +1,13 @@
 """The comparison's own p-value for many pairs of systems at once, from one matrix product."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from evalverdict.contract.limits import Limits, Workload
-from evalverdict.scores.item_tests import FEWEST_ZERO_ONE_UNITS, paired_test
+from evalverdict.scores.choice import Choice, Kind, choose_paired
+from evalverdict.scores.item_tests import paired_test
 from evalverdict.scores.system import System
 from evalverdict.stats.clusters import boundary_variance
 from evalverdict.stats.distributions import t_p_value
@@ -29,17 +31,28 @@ def _products(systems: list[System], unit: float, *, passes: bool) -> Floats:
     return products
 
 
-def _zero_one_units(systems: list[System], first: Ints, second: Ints) -> Floats:
-    """For each pair, the unit in which both are 0/1 scores, or NaN."""
-    marks = np.array([math.nan if system.mark is None else system.mark for system in systems])
-    low, high = np.minimum(marks[first], marks[second]), np.maximum(marks[first], marks[second])
-    return np.where((low == 0) | (low == high), np.maximum(high, 1), math.nan)
+class PairTests(NamedTuple):
+    methods: set[str]
+    differences: Floats
+    """Second minus first."""
+    p_values: Floats
+    """NaN where there are too few units."""
 
 
-def _t_p_values(systems: list[System], first: Ints, second: Ints, differences: Floats) -> tuple[Floats, Flags]:
+def _choices(systems: list[System], first: Ints, second: Ints) -> tuple[list[Choice], Ints]:
+    """The distinct choices of test, and which of them each pair has."""
+    numbered: dict[Kind, int] = {}
+    kind_of = np.array([numbered.setdefault(Kind.of(system), len(numbered)) for system in systems])
+    kinds, count = list(numbered), len(numbered)
+    met, choice_of = np.unique(kind_of[first] * count + kind_of[second], return_inverse=True)
+    return [choose_paired(kinds[code // count], kinds[code % count]) for code in met], choice_of
+
+
+def _t_p_values(
+    systems: list[System], first: Ints, second: Ints, differences: Floats, units: Floats
+) -> tuple[Floats, Flags]:
     """Also which pairs are so alike that the product has lost their variance to cancellation."""
     n, count = systems[0].summary.n, systems[0].n_units
-    units = _zero_one_units(systems, first, second)
     zero_one = ~np.isnan(units)
     if count < 2:
         return np.full(len(first), math.nan), np.zeros(len(first), bool)
@@ -56,22 +69,22 @@ def _t_p_values(systems: list[System], first: Ints, second: Ints, differences: F
     degrees = np.array([min(count - 1, system.replicate_degrees) for system in systems])
     statistics = differences / scale / np.sqrt(np.maximum(variances, 1e-300))
     p_values = t_p_value(statistics, np.minimum(degrees[first], degrees[second]))
-    p_values[zero_one & (count < FEWEST_ZERO_ONE_UNITS)] = math.nan
     rounding = n**2 / count * (1e3 * ROUNDING * magnitude / scale) ** 2
     return p_values, ~zero_one & (differences != 0) & (squares <= 1e-5 * apart + rounding)
 
 
-def compare_pairs(systems: list[System], first: Ints, second: Ints, limits: Limits) -> tuple[Floats, Floats]:
-    """The differences, second minus first, and their p-values: NaN where there are too few units."""
+def compare_pairs(systems: list[System], first: Ints, second: Ints, limits: Limits) -> PairTests:
     means = np.array([system.summary.mean for system in systems])
     magnitudes = np.array([system.summary.magnitude for system in systems])
     differences = means[second] - means[first]
     differences[np.abs(differences) <= ROUNDING * np.maximum(magnitudes[first], magnitudes[second])] = 0.0
-    grouped = np.array([system.grouped for system in systems])
-    exact = ~np.isnan(_zero_one_units(systems, first, second)) & ~grouped[first] & ~grouped[second]
+    choices, choice_of = _choices(systems, first, second)
+    exact = np.array([choice.exact for choice in choices])[choice_of]
     p_values = np.empty(len(first))
     if not exact.all():
-        p_values, delicate = _t_p_values(systems, first, second, differences)
+        units = np.array([choice.unit or math.nan for choice in choices])[choice_of]
+        p_values, delicate = _t_p_values(systems, first, second, differences, units)
+        p_values[systems[0].n_units < np.array([choice.fewest_units for choice in choices])[choice_of]] = math.nan
         seconds = delicate.sum() * (1e-4 + 1e-7 * systems[0].summary.n)
         limits.admit(Workload(seconds, "many systems differ by a constant; send fewer, or set `baseline_name`"))
         for pair in np.flatnonzero(delicate):
@@ -81,4 +94,4 @@ def compare_pairs(systems: list[System], first: Ints, second: Ints, limits: Limi
         first, second = first[exact], second[exact]
         shared = both[first, second]
         p_values[exact] = exact_p_value(both[second, second] - shared, both[first, first] - shared)
-    return differences, p_values
+    return PairTests({choice.method for choice in choices}, differences, p_values)

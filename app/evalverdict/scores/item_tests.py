@@ -1,25 +1,24 @@
-"""Choosing and running the test that suits two systems' scores."""
+"""Running the test that suits two systems' scores."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from evalverdict.contract import caveats
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.results import Caveat, caveat
+from evalverdict.contract.scale import Scale
 from evalverdict.contract.text import listing
-from evalverdict.decision.evidence import Side
+from evalverdict.scores.choice import Kind, choose_paired
 from evalverdict.scores.paired_table import PairedTable, paired_table
 from evalverdict.scores.system import System
 from evalverdict.stats.clusters import boundary_variance, robust_standard_error
 from evalverdict.stats.difference import DifferenceTest
 from evalverdict.stats.mcnemar import ExactMcNemar
-from evalverdict.stats.moments import moments
+from evalverdict.stats.moments import Moments, moments
 from evalverdict.stats.numerics import shared_pass_mark
 from evalverdict.stats.sequential import FixedBets, MixtureT
 from evalverdict.stats.ttest import TTest, paired_t, welch_t
 from evalverdict.stats.two_proportions import FisherExact, Group
-
-FEWEST_ZERO_ONE_UNITS = 6
 
 
 @dataclass
@@ -37,39 +36,36 @@ class ItemTest:
     def warnings(self) -> list[Caveat]:
         return caveats.of_test(self.test, f"{self.fewest_units} independent items or clusters") + self.extra
 
-    def side(self, own: System, tested: System) -> Side:
-        """One system as this test weighs it, in its own unit and on the tested scale."""
-        if not self.by_cluster:
-            return Side(own.summary, tested.summary.mean, tested.standard_error)
-        units = moments(tested.unit_means)
-        return Side(moments(own.unit_means), units.mean, units.standard_error)
+    def summary(self, system: System) -> Moments:
+        """Of one system, as this test weighs it."""
+        return moments(system.unit_means) if self.by_cluster else system.summary
+
+    def standard_error(self, system: System) -> float:
+        return self.summary(system).standard_error if self.by_cluster else system.standard_error
 
 
 def magnitude(baseline: System, candidate: System) -> float:
-    # A value's relative rounding is its log's absolute rounding, however near to 0 that log is.
-    return max(baseline.summary.magnitude, candidate.summary.magnitude, float(baseline.continuous))
+    return baseline.scale.magnitude(baseline.summary, candidate.summary)
 
 
 def paired_test(baseline: System, candidate: System, *, paired_replicates: bool = False) -> ItemTest:
-    unit = shared_pass_mark(baseline.mark, candidate.mark)
-    grouped = baseline.grouped or candidate.grouped
-    if unit is not None and not grouped:
-        table = paired_table(baseline.scores, candidate.scores)
-        test = ExactMcNemar(table.candidate_only, table.baseline_only, baseline.n_scores, unit)
-        return ItemTest(test, "exact_mcnemar", table)
-    if unit is None:
+    choice = choose_paired(Kind.of(baseline), Kind.of(candidate))
+    if choice.unit is None:
         by_item = paired_t(baseline.item_means, candidate.item_means, magnitude(baseline, candidate), baseline.clusters)
-        chosen = ItemTest(by_item, "clustered_t" if grouped else "paired_t")
+    elif choice.exact:
+        table = paired_table(baseline.scores, candidate.scores)
+        test = ExactMcNemar(table.candidate_only, table.baseline_only, baseline.n_scores, choice.unit)
+        return ItemTest(test, choice.method, table)
     else:
-        by_item = _guarded_t(baseline, candidate, unit)
-        chosen = ItemTest(by_item, "clustered_t", fewest_units=FEWEST_ZERO_ONE_UNITS)
+        by_item = _guarded_t(baseline, candidate, choice.unit, choice.fewest_units)
+    chosen = ItemTest(by_item, choice.method, fewest_units=choice.fewest_units)
     return _with_replicates(chosen, by_item, baseline, candidate, paired_replicates)
 
 
-def _guarded_t(baseline: System, candidate: System, unit: float) -> TTest:
+def _guarded_t(baseline: System, candidate: System, unit: float, fewest_units: int) -> TTest:
     differences = candidate.item_means - baseline.item_means
     difference = paired_t(baseline.item_means, candidate.item_means, unit).difference
-    if baseline.n_units < FEWEST_ZERO_ONE_UNITS:
+    if baseline.n_units < fewest_units:
         return TTest(difference, None, 0)
     guard = boundary_variance(baseline.concentration, min(baseline.effective_size, candidate.effective_size))
     error = math.hypot(robust_standard_error(differences, baseline.clusters), unit * math.sqrt(guard))
@@ -82,9 +78,9 @@ def unpaired_test(baseline: System, candidate: System) -> ItemTest:
         first, second = (Group(int((side.scores != 0).sum()), side.n_scores) for side in (baseline, candidate))
         return ItemTest(FisherExact(first, second, unit), "exact_two_proportions")
     test = welch_t(baseline.unit_means, candidate.unit_means, magnitude(baseline, candidate))
-    return _with_replicates(
-        _by_cluster(ItemTest(test, "welch_t"), baseline, candidate), test, baseline, candidate, False
-    )
+    chosen = _by_cluster(ItemTest(test, "welch_t"), baseline, candidate)
+    chosen = _with_replicates(chosen, test, baseline, candidate, paired=False)
+    return chosen if chosen.item_only is None else replace(chosen, method="replicate_t")
 
 
 def sequential_test(baseline: System, candidate: System, *, guardrail: bool) -> ItemTest:
@@ -96,7 +92,9 @@ def sequential_test(baseline: System, candidate: System, *, guardrail: bool) -> 
         test = MixtureT(paired_t(baseline.unit_means, candidate.unit_means, magnitude(baseline, candidate)))
         return _by_cluster(ItemTest(test, "sequential_t"), baseline, candidate)
     sides = (baseline, candidate)
-    if unit is None and any(side.continuous or side.scores.min() < 0 or side.scores.max() > 1 for side in sides):
+    if unit is None and (
+        baseline.scale is Scale.LOG or any(side.scores.min() < 0 or side.scores.max() > 1 for side in sides)
+    ):
         message = "For items it needs scores from 0 to 1 on the linear scale; divide by the largest possible score"
         raise Refusal.at("/sequential", message)
     bets = FixedBets(candidate.unit_means - baseline.unit_means, unit or 1.0)
@@ -124,15 +122,15 @@ def _with_replicates(chosen: ItemTest, by_item: TTest, baseline: System, candida
         chosen.test = by_item.revised(
             math.hypot(by_item.standard_error, *errors), min(degrees, by_item.degrees_of_freedom)
         )
-        chosen.method, chosen.item_only = "replicate_t", by_item
+        chosen.item_only = by_item
     return chosen
 
 
 def _matched_error(baseline: System, candidate: System) -> float:
-    first, second = baseline.replicate_means, candidate.replicate_means
-    if not first or not second:
+    first, second = baseline.replicates, candidate.replicates
+    if first is None or second is None:
         raise Refusal.at("/paired_replicates", "Needs `replicates` on both sides; give them, or leave it out")
-    if first.keys() != second.keys():
-        message = f"Only one side has replicate {listing(sorted(first.keys() ^ second.keys()))}; use the same on both"
+    if not baseline.shares_replicates(candidate):
+        message = f"Only one side has replicate {listing(sorted({*first.ids} ^ {*second.ids}))}; use the same on both"
         raise Refusal.at("/paired_replicates", message, "pairing_error")
-    return moments([second[key] - first[key] for key in first]).standard_error
+    return moments(candidate.replicate_means[second.by_id] - baseline.replicate_means[first.by_id]).standard_error

@@ -1,7 +1,6 @@
 """One system's mean score, with an interval that respects repeats, clusters and replicates."""
 
 import math
-from typing import Any
 
 from evalverdict.contract import caveats
 from evalverdict.contract.results import Caveat, Interval, Record, Result, caveat, interval_of
@@ -110,36 +109,36 @@ def _spread_caveats(system: System) -> list[Caveat]:
 
 
 def _replicates(system: System) -> ReplicateSpread | None:
-    if not system.replicate_means:
+    if system.replicates is None:
         return None
-    means = list(system.replicate_means.values())
+    means = system.replicate_means.tolist()
     spread = moments(means)
     return ReplicateSpread(
         means=means,
-        ids=list(system.replicate_means),
+        ids=system.replicates.ids,
         standard_deviation=spread.sd if spread.n > 1 else None,
         min=spread.low,
         max=spread.high,
     )
 
 
-def mean_fields(system: System, confidence: float, alpha: float | None = None) -> dict[str, Any]:
+def mean_of(system: System, confidence: float, alpha: float | None = None) -> MeanResult:
     """`alpha` is 1 - confidence, for callers that hold it with more digits."""
     samples = system.summary if system.item_of is None else moments(system.scores)
     naive = samples.standard_error * math.sqrt(1 - 1 / samples.n)
     error = system.standard_error if system.n_units > 1 else None
     varies = naive > ROUNDING * samples.magnitude / samples.n
-    return {
-        "method": ("clustered_" if system.grouped else "") + ("t" if system.mark is None else "wilson"),
-        "warnings": design_caveats(system) + _spread_caveats(system),
-        "name": system.name,
-        "estimate": system.summary.mean,
-        "standard_error": error,
-        "naive_standard_error": naive,
-        "design_effect": (error / naive) ** 2 if system.grouped and error is not None and varies else None,
-        "interval": interval_of(system.bounds(alpha or 1 - confidence), confidence),
-        "n_scores": system.n_scores,
-        "n_items": system.summary.n,
-        "n_clusters": None if system.clusters is None else system.clusters.count,
-        "replicates": _replicates(system),
-    }
+    return MeanResult(
+        method=("clustered_" if system.grouped else "") + ("t" if system.mark is None else "wilson"),
+        warnings=design_caveats(system) + _spread_caveats(system),
+        name=system.name,
+        estimate=system.summary.mean,
+        standard_error=error,
+        naive_standard_error=naive,
+        design_effect=(error / naive) ** 2 if system.grouped and error is not None and varies else None,
+        interval=interval_of(system.bounds(alpha or 1 - confidence), confidence),
+        n_scores=system.n_scores,
+        n_items=system.summary.n,
+        n_clusters=None if system.clusters is None else system.clusters.count,
+        replicates=_replicates(system),
+    )

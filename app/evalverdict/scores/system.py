@@ -1,11 +1,13 @@
 """One system's scores once they are checked and aligned, with the summaries that every analysis of them needs."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
+from evalverdict.contract.scale import Scale, logs
+from evalverdict.scores.replicates import Replicates
 from evalverdict.stats.clusters import Clusters, clustered_wilson, effective_size, robust_standard_error
 from evalverdict.stats.distributions import t_critical, z_critical
 from evalverdict.stats.moments import Moments, moments
@@ -20,11 +22,15 @@ class System:
     item_of: Ints | None = None
     """Each score's item, counted from 0; None when there is one score an item, in the items' order."""
     clusters: Clusters | None = None
-    replicate_of: Ints | None = None
-    replicate_ids: list[str] = field(default_factory=list)
+    replicates: Replicates | None = None
     metrics: dict[str, Floats] = field(default_factory=dict)
-    continuous: bool = False
-    """Set for logs, which are never 0/1 scores whatever their values."""
+    scale: Scale = Scale.LINEAR
+    """The scale that `scores` are on. Logs are never 0/1 scores, whatever their values."""
+
+    def on_scale(self, scale: Scale, pointer: str) -> "System":
+        return (
+            self if scale is Scale.LINEAR else replace(self, scores=logs(self.scores, lambda _: pointer), scale=scale)
+        )
 
     @cached_property
     def item_means(self) -> Floats:
@@ -43,7 +49,7 @@ class System:
 
     @cached_property
     def mark(self) -> float | None:
-        return None if self.continuous else pass_mark(self.scores)
+        return None if self.scale is Scale.LOG else pass_mark(self.scores)
 
     @property
     def n_scores(self) -> int:
@@ -77,25 +83,19 @@ class System:
         return float(effective_size(self.rate, self.item_error / (self.mark or 1.0), self.n_scores, self.n_units))
 
     @cached_property
-    def replicate_means(self) -> dict[str, float]:
-        if self.replicate_of is None:
-            return {}
-        items = np.arange(self.n_scores) if self.item_of is None else self.item_of
-        # As for the estimate, an item counts once in a replicate however many samples it has there.
-        _, cell_of, samples = np.unique(
-            self.replicate_of * self.summary.n + items, return_inverse=True, return_counts=True
-        )
-        weights = 1 / samples[cell_of]
-        totals, sizes = np.bincount(self.replicate_of, weights * self.scores), np.bincount(self.replicate_of, weights)
-        return {self.replicate_ids[code]: float(totals[code] / sizes[code]) for code in np.flatnonzero(sizes)}
+    def replicate_means(self) -> Floats:
+        return np.empty(0) if self.replicates is None else self.replicates.means(self.scores)
 
     @property
     def n_replicates(self) -> int:
-        return len(self.replicate_means)
+        return 0 if self.replicates is None else len(self.replicates.ids)
+
+    def shares_replicates(self, other: "System") -> bool:
+        return bool(self.replicates and other.replicates and self.replicates.sorted_ids == other.replicates.sorted_ids)
 
     @cached_property
     def replicate_error(self) -> float:
-        return moments(list(self.replicate_means.values())).standard_error if self.replicate_means else 0.0
+        return moments(self.replicate_means).standard_error if self.replicates else 0.0
 
     @property
     def standard_error(self) -> float:

@@ -3,6 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 
+from evalverdict.stats.detectable import clearing
 from evalverdict.stats.distributions import z_critical
 from evalverdict.stats.numerics import TINIEST, Bounds, at_most
 
@@ -13,6 +14,12 @@ class DifferenceTest(ABC):
     standard_error: float | None
     degrees_of_freedom: float = math.inf
     e_value: float | None = None
+    constant: bool = False
+    """Whether the data did not vary, so that rounding stood in for their spread."""
+    skewed: bool = False
+    """Whether the data are too skewed for the test's assumptions."""
+    rests_on_disagreements: bool = False
+    """Whether only the items on which two systems differ give it power."""
 
     @abstractmethod
     def invert(self, alpha: float) -> Bounds | None:
@@ -38,3 +45,14 @@ class DifferenceTest(ABC):
     def forecast_error(self) -> float:
         """How far the estimate may yet move: the standard error, kept above zero."""
         return self.standard_error or TINIEST
+
+    def detectable_difference(self, alpha: float) -> float | None:
+        return None if self.p_value is None else clearing(self.half_width_after(1.0, alpha), self.forecast_error())
+
+    def critical_value(self, alpha: float) -> float | None:
+        """How many standard errors the interval reaches to each side; None if it is not of that form."""
+        return None
+
+    def size_to_bound(self, n: int, alpha: float) -> int | None:
+        """What the present size `n` must grow to for a bounded interval; None if having a p-value is enough."""
+        return None

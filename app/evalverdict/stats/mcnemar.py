@@ -5,7 +5,9 @@ import math
 import numpy as np
 from scipy import special
 
+from evalverdict.stats import mcnemar_power
 from evalverdict.stats.counts import CountTest, score_low_end
+from evalverdict.stats.detectable import POWER
 from evalverdict.stats.distributions import z_p_value
 from evalverdict.stats.melded import Beta, product_quantile
 from evalverdict.stats.numerics import Numeric
@@ -34,6 +36,8 @@ class _McNemar(CountTest):
 class ExactMcNemar(_McNemar):
     """The melded interval is Fay and Lumbard's (2021)."""
 
+    rests_on_disagreements = True
+
     def __init__(self, wins: int, losses: int, n: int, unit: float = 1.0) -> None:
         super().__init__(wins, losses, n, unit)
         self.p_value = float(exact_p_value(wins, losses))
@@ -45,6 +49,11 @@ class ExactMcNemar(_McNemar):
         ahead = share.quantile(alpha / 2) > 0.5
         size = Beta(discordant, concordant + 1) if ahead else Beta(discordant + 1, concordant)
         return product_quantile(size, share, alpha / 2)
+
+    def detectable_difference(self, alpha: float) -> float | None:
+        discordance = (self.wins + self.losses) / self.n
+        share = mcnemar_power.detectable_difference(self.n, discordance, alpha, POWER) if discordance else None
+        return share and share * self.unit
 
 
 class ScoreMcNemar(_McNemar):

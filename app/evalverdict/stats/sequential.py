@@ -5,6 +5,7 @@ import math
 import numpy as np
 from scipy import special
 
+from evalverdict.stats.detectable import clearing
 from evalverdict.stats.difference import DifferenceTest
 from evalverdict.stats.numerics import Bounds, Floats, find_root, first_true
 from evalverdict.stats.ttest import TTest
@@ -44,6 +45,12 @@ class MixtureT(TTest):
 
     def _critical(self, alpha: float, degrees_of_freedom: float) -> float:
         return mixture_critical(alpha, degrees_of_freedom + 1)
+
+    def detectable_difference(self, alpha: float) -> float | None:
+        return clearing(self.half_width_after(1.0, alpha), self.standard_error) if self.standard_error else None
+
+    def size_to_bound(self, n: int, alpha: float) -> int:
+        return math.ceil(fewest_pairs(alpha) * n / (self.degrees_of_freedom + 1))
 
 
 class FixedBets(DifferenceTest):

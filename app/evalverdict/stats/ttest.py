@@ -6,10 +6,12 @@ import operator
 import numpy as np
 
 from evalverdict.stats.clusters import Clusters, robust_standard_error
+from evalverdict.stats.detectable import POWER
 from evalverdict.stats.difference import DifferenceTest
 from evalverdict.stats.distributions import t_critical, t_p_value
 from evalverdict.stats.moments import misleading_skew, moments
 from evalverdict.stats.numerics import ROUNDING, TINIEST, Bounds, Values, smallest_gap
+from evalverdict.stats.power import detectable_noncentrality
 
 _ROUNDING_SD = 1 / math.sqrt(12)
 
@@ -37,11 +39,19 @@ class TTest(DifferenceTest):
     def _critical(self, alpha: float, degrees_of_freedom: float) -> float:
         return t_critical(alpha, degrees_of_freedom)
 
-    def invert(self, alpha: float) -> Bounds | None:
+    def critical_value(self, alpha: float) -> float | None:
         critical = self._critical(alpha, self.degrees_of_freedom)
-        if self.standard_error is None or critical == math.inf:
+        return critical if critical < math.inf else None
+
+    def invert(self, alpha: float) -> Bounds | None:
+        if self.standard_error is None or (critical := self.critical_value(alpha)) is None:
             return None
         return self.difference - critical * self.standard_error, self.difference + critical * self.standard_error
+
+    def detectable_difference(self, alpha: float) -> float | None:
+        if not self.standard_error:
+            return None
+        return detectable_noncentrality(self.degrees_of_freedom, alpha, POWER) * self.standard_error
 
     def half_width_after(self, growth: float, alpha: float) -> float:
         critical = self._critical(alpha, (self.degrees_of_freedom + 1) * growth - 1)

@@ -11,20 +11,23 @@ from evalverdict.contract.limits import Workload, combined
 from evalverdict.contract.refusal import Refusal, pointer_to
 from evalverdict.contract.requests import AtAlpha
 from evalverdict.contract.results import Caveat, Interval, caveat, interval_of
+from evalverdict.contract.scale import Scale
 from evalverdict.contract.text import counted, listing, quoted, short
-from evalverdict.decision.criteria import Direction, ImprovementMode, LoopRules, MetricSpec, Scale
-from evalverdict.decision.evidence import Case, Evidence, Failure, Measurement
-from evalverdict.decision.ruling import outcome_of, rule_on
+from evalverdict.decision.criteria import Direction, GuardrailSpec, ImprovementMode, LoopRules, MetricSpec
+from evalverdict.decision.evidence import Case, Evidence, Failure, Measurement, Side
+from evalverdict.decision.ruling import rule_on
+from evalverdict.decision.table import Ruling
 from evalverdict.decision.verdict import Outcome, Verdict
 from evalverdict.scores.alignment import Aligned, align, align_apart, label
 from evalverdict.scores.item_tests import ItemTest, magnitude, paired_test, sequential_test, unpaired_test
-from evalverdict.scores.mean import MeanResult, mean_fields, shared_design_caveats
+from evalverdict.scores.mean import MeanResult, mean_of, shared_design_caveats
 from evalverdict.scores.paired_table import PairedTable
 from evalverdict.scores.scores import Missing, Scores, TakesScores
 from evalverdict.scores.system import System
-from evalverdict.stats.mcnemar import ExactMcNemar
 from evalverdict.stats.moments import correlation
 from evalverdict.stats.numerics import shared_pass_mark
+
+_SIDES = ("/baseline", "/candidate")
 
 
 class ScoreRules(AtAlpha, TakesScores):
@@ -99,15 +102,6 @@ def _aligned(request: ComparisonRequest, fills: list[float] | None = None) -> Al
     )
 
 
-def _on_scale(systems: list[System], spec: MetricSpec, column: str) -> list[System]:
-    if spec.scale is Scale.LINEAR:
-        return systems
-    for pointer, system in zip(("/baseline", "/candidate"), systems, strict=True):
-        if system.scores.min() <= 0:
-            raise Refusal.at(pointer + column, "The log scale needs positive values; use `scale: linear`")
-    return [replace(system, scores=np.log(system.scores), continuous=True) for system in systems]
-
-
 def _fixed_test(request: ComparisonRequest, systems: list[System]) -> ItemTest:
     if request.paired:
         return paired_test(*systems, paired_replicates=request.paired_replicates)
@@ -115,18 +109,23 @@ def _fixed_test(request: ComparisonRequest, systems: list[System]) -> ItemTest:
 
 
 def _measure(
-    request: ComparisonRequest, spec: MetricSpec, own: list[System], dropped: int, column: str = "/scores"
+    request: ComparisonRequest, spec: MetricSpec, own: list[System], dropped: int
 ) -> tuple[Measurement, ItemTest]:
-    tested = _on_scale(own, spec, column)
-    chosen = (
-        sequential_test(*tested, guardrail=column != "/scores") if request.sequential else _fixed_test(request, tested)
+    """A guardrail is measured on its column of `metrics`."""
+    guardrail = isinstance(spec, GuardrailSpec)
+    column = pointer_to("metrics", spec.name) if guardrail else "/scores"
+    tested = [system.on_scale(spec.scale, side + column) for side, system in zip(_SIDES, own, strict=True)]
+    chosen = sequential_test(*tested, guardrail=guardrail) if request.sequential else _fixed_test(request, tested)
+    before, after = (
+        Side(chosen.summary(given), chosen.summary(scaled), chosen.standard_error(scaled))
+        for given, scaled in zip(own, tested, strict=True)
     )
     n, units = min(system.summary.n for system in own), min(system.n_units for system in own)
     measured = Measurement(
         chosen.test,
         chosen.method,
-        chosen.side(own[0], tested[0]),
-        chosen.side(own[1], tested[1]),
+        before,
+        after,
         magnitude(*tested),
         n,
         "paired item" if request.paired else "unpaired item",
@@ -137,7 +136,7 @@ def _measure(
     return measured, chosen
 
 
-def _guardrail(request: ComparisonRequest, spec: MetricSpec, aligned: Aligned) -> Evidence:
+def _guardrail(request: ComparisonRequest, spec: GuardrailSpec, aligned: Aligned) -> Evidence:
     column = pointer_to("metrics", spec.name)
     sides = {"candidate": aligned.systems[1], "baseline": aligned.systems[0]}
     for side, system in sides.items():
@@ -148,7 +147,7 @@ def _guardrail(request: ComparisonRequest, spec: MetricSpec, aligned: Aligned) -
         if nulls := int(np.isnan(system.metrics[spec.name]).sum()):
             return Failure(f"{side}_failed", f"the {side} has no {short(spec.name)} for {counted(nulls, 'sample')}")
     systems = [replace(system, scores=system.metrics[spec.name]) for system in aligned.systems]
-    return _measure(request, spec, systems, aligned.dropped_items, column)[0]
+    return _measure(request, spec, systems, aligned.dropped_items)[0]
 
 
 def _depends_on_missing(request: ComparisonRequest, spec: MetricSpec, aligned: Aligned, found: Outcome) -> list[Caveat]:
@@ -157,7 +156,7 @@ def _depends_on_missing(request: ComparisonRequest, spec: MetricSpec, aligned: A
         return []
     for fills in ([0.0, unit], [unit, 0.0]):
         measured, _ = _measure(request, spec, _aligned(request, fills).systems, 0)
-        if (other := outcome_of(Case(request, spec, measured, []))) is not found:
+        if (other := Ruling.of(Case(request, spec, measured, [])).outcome) is not found:
             message = f"The missing scores could make the verdict {quoted(other)}. Rerun them before acting on it."
             return [caveat("verdict_depends_on_missing", message)]
     return []
@@ -189,24 +188,26 @@ def compare(request: ComparisonRequest) -> Comparison:
     aligned = _aligned(request)
     systems, alpha = aligned.systems, request.applied_alpha(request.alpha)
     measured, chosen = _measure(request, spec, systems, aligned.dropped_items)
-    fields = rule_on(Case(request, spec, measured, [_guardrail(request, each, aligned) for each in request.guardrails]))
+    verdict = rule_on(
+        Case(request, spec, measured, [_guardrail(request, each, aligned) for each in request.guardrails])
+    )
     columns, column_warnings = further_columns(
         systems, alpha, paired=request.paired, paired_replicates=request.paired_replicates
     )
-    fields["warnings"] = [
+    verdict.warnings = [
         *aligned.warnings,
-        *_depends_on_missing(request, spec, aligned, fields["verdict"]),
+        *_depends_on_missing(request, spec, aligned, verdict.verdict),
         *_layout_caveats(systems),
-        *fields["warnings"],
+        *verdict.warnings,
         *column_warnings,
     ]
-    if fields["detectable_difference"] is None and isinstance(chosen.test, ExactMcNemar):
+    if verdict.detectable_difference is None and chosen.test.rests_on_disagreements:
         message = "The systems disagree on too few items for any difference to be found 80% of the time. Add items."
-        fields["warnings"].append(caveat("few_disagreements", message))
+        verdict.warnings.append(caveat("few_disagreements", message))
     return Comparison(
-        **fields,
-        baseline=MeanResult(**mean_fields(systems[0], 1 - request.alpha, request.alpha)),
-        candidate=MeanResult(**mean_fields(systems[1], 1 - request.alpha, request.alpha)),
+        **dict(verdict),
+        baseline=mean_of(systems[0], 1 - request.alpha, request.alpha),
+        candidate=mean_of(systems[1], 1 - request.alpha, request.alpha),
         counts=chosen.table,
         correlation=correlation(*((each.item_means, each.summary) for each in systems)) if request.paired else None,
         item_only_interval=interval_of(chosen.item_only.bounds(alpha) if chosen.item_only else None, 1 - alpha),

@@ -35,9 +35,9 @@ def further_columns(
             first, second = (side[0].summary.mean if side else None for side in alone)
             columns[name] = MetricComparison(baseline_mean=first, candidate_mean=second)
             continue
-        matched = paired_replicates and pair[0].replicate_means.keys() == pair[1].replicate_means.keys()
+        matched = paired_replicates and pair[0].shares_replicates(pair[1])
         chosen = paired_test(*pair, paired_replicates=matched) if paired else unpaired_test(*pair)
-        first, second = (chosen.side(system, system).level for system in pair)
+        first, second = (chosen.summary(system).mean for system in pair)
         columns[name] = MetricComparison(
             baseline_mean=first,
             candidate_mean=second,

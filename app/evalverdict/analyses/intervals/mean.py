@@ -2,7 +2,7 @@
 
 from evalverdict.contract.fields import Confidence
 from evalverdict.scores.alignment import align
-from evalverdict.scores.mean import MeanResult, mean_fields
+from evalverdict.scores.mean import MeanResult, mean_of
 from evalverdict.scores.scores import Scores, TakesScores
 
 
@@ -15,5 +15,6 @@ class MeanRequest(TakesScores, Scores):
 
 def mean_interval(request: MeanRequest) -> MeanResult:
     (system,), warnings, _ = align({"": request}, request.missing)
-    fields = mean_fields(system, request.confidence)
-    return MeanResult(**fields | {"warnings": warnings + fields["warnings"]})
+    result = mean_of(system, request.confidence)
+    result.warnings[:0] = warnings
+    return result

@@ -11,7 +11,7 @@ from evalverdict.contract.fields import PositiveCount
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.results import Result
 from evalverdict.scores.alignment import align
-from evalverdict.scores.mean import MeanResult, design_caveats, mean_fields
+from evalverdict.scores.mean import MeanResult, design_caveats, mean_of
 from evalverdict.scores.system import System
 from evalverdict.stats.numerics import Floats
 from evalverdict.stats.pass_at_k import pass_all, pass_any
@@ -65,14 +65,14 @@ def pass_at_k(request: PassAtKRequest) -> PassAtKResult:
     if request.k > samples.min():
         raise Refusal.at("/k", f"An item has only {samples.min()} of the {request.k} samples needed; lower `k`")
 
-    def mean_of(chances: Floats) -> MeanResult:
+    def over_items(chances: Floats) -> MeanResult:
         by_item = _Chances(system.name, unit * chances, clusters=system.clusters, source=system)
-        return MeanResult(**mean_fields(by_item, request.confidence))
+        return mean_of(by_item, request.confidence)
 
     return PassAtKResult(
         method="unbiased",
         warnings=warnings + design_caveats(system),
         k=request.k,
-        pass_at_k=mean_of(pass_any(passes, samples, request.k)),
-        pass_all_k=mean_of(pass_all(passes, samples, request.k)),
+        pass_at_k=over_items(pass_any(passes, samples, request.k)),
+        pass_all_k=over_items(pass_all(passes, samples, request.k)),
     )

@@ -29,9 +29,10 @@ def plan_means(request: MeansPlanRequest) -> PowerPlan:
         return t_test_power(abs(difference) / sd * math.sqrt(n), n - 1, level)
 
     design = Design(
+        method="paired_t",
         formula=lambda difference: power.means_size(abs(difference) / sd, level, wanted),
         size=lambda difference: first_true(lambda n: at_least(power_of(difference, n), wanted), 2, MAX_COUNT),
         detectable=lambda n: power.detectable_noncentrality(n - 1, level, wanted) * sd / math.sqrt(n),
         power=power_of,
     )
-    return PowerPlan(method="paired_t", **solve(request, design, []))
+    return solve(request, design)

@@ -64,9 +64,12 @@ def plan_paired(request: PairedPlanRequest) -> PairedPlan:
         raise Refusal.at("/difference", f"{message}; lower it, and give it as a fraction")
     level, wanted = request.level, request.power
     design = Design(
+        method="exact_mcnemar",
         formula=lambda difference: mcnemar_power.connor_size(difference, discordance, level, wanted),
         size=lambda difference: mcnemar_power.required_size(difference, discordance, level, wanted, MAX_COUNT),
         detectable=lambda n: mcnemar_power.detectable_difference(n, discordance, level, wanted),
         power=lambda difference, n: mcnemar_power.power_curve(n, discordance, level)(difference),
     )
-    return PairedPlan(method="exact_mcnemar", discordance=discordance, **solve(request, design, warnings))
+    plan = solve(request, design)
+    plan.warnings[:0] = warnings
+    return PairedPlan(**dict(plan), discordance=discordance)

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field
 
 from evalverdict.contract.fields import MAX_COUNT, Number, PositiveCount
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import AtAlpha
-from evalverdict.contract.results import Caveat, Result, caveat
+from evalverdict.contract.results import Result, caveat
 from evalverdict.stats.numerics import FORGIVEN
 
 
@@ -44,6 +44,7 @@ class PowerPlan(Result):
 
 @dataclass(frozen=True)
 class Design:
+    method: str
     formula: Callable[[float], float]
     size: Callable[[float], int | None]
     detectable: Callable[[int], float | None]
@@ -58,7 +59,7 @@ def too_fine(pointer: str) -> Refusal:
     return Refusal.at(pointer, f"Would need more than {MAX_COUNT:,} items; raise it")
 
 
-def solve(request: PowerRequest, design: Design, warnings: list[Caveat]) -> dict[str, Any]:
+def solve(request: PowerRequest, design: Design) -> PowerPlan:
     difference, n = request.difference, request.n
     if request.power <= request.level:
         raise Refusal.at("/power", "Is no more than `alpha`, which chance alone reaches; 0.8 is usual")
@@ -73,17 +74,13 @@ def solve(request: PowerRequest, design: Design, warnings: list[Caveat]) -> dict
     difference = difference or design.detectable(n)
     if not difference:
         message = f"No difference reaches that power at a size of {n:,}. Raise `n`."
-        return {
-            "n": n,
-            "n_formula": None,
-            "difference": None,
-            "power": None,
-            "warnings": [*warnings, caveat("too_few", message)],
-        }
-    return {
-        "n": n,
-        "n_formula": max(1, rounded_up(design.formula(difference))),
-        "difference": difference,
-        "power": design.power(difference, n),
-        "warnings": warnings,
-    }
+        warnings = [caveat("too_few", message)]
+        return PowerPlan(method=design.method, warnings=warnings, n=n, n_formula=None, difference=None, power=None)
+    return PowerPlan(
+        method=design.method,
+        warnings=[],
+        n=n,
+        n_formula=max(1, rounded_up(design.formula(difference))),
+        difference=difference,
+        power=design.power(difference, n),
+    )

@@ -20,12 +20,13 @@ def plan_unpaired(request: UnpairedPlanRequest) -> PowerPlan:
     if not -FORGIVEN <= rate + (request.difference or 0.0) <= 1 + FORGIVEN:
         raise Refusal.at("/difference", "Takes `baseline_rate` outside 0 to 1; lower it, and give it as a fraction")
     design = Design(
+        method="z",
         formula=lambda difference: power.unpaired_size(rate, difference, level, wanted),
         size=lambda difference: max(1, rounded_up(power.unpaired_size(rate, difference, level, wanted))),
         detectable=lambda n: power.unpaired_detectable(rate, n, level, wanted),
         power=lambda difference, n: power.unpaired_power(rate, difference, n, level),
     )
-    plan = PowerPlan(method="z", **solve(request, design, []))
+    plan = solve(request, design)
     pooled = rate + (plan.difference or 0.0) / 2
     if plan.difference and plan.n * min(pooled, 1 - pooled) < 10:
         message = (

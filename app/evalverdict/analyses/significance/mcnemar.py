@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from evalverdict.analyses.significance.shared import SignificanceResult, melding_seconds, outcome
+from evalverdict.analyses.significance.shared import SignificanceResult, melding_seconds
 from evalverdict.contract.fields import Count, PositiveCount, ScoreList
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import Refusal
@@ -75,7 +75,7 @@ def mcnemar_test(request: McNemarRequest) -> McNemarResult:
         warnings.append(caveat("small_sample", message))
     if table.n is not None:
         test = (ExactMcNemar if exact else ScoreMcNemar)(wins, losses, table.n, unit)
-        return McNemarResult(method=request.method, warnings=warnings, counts=table, **outcome(test, request.alpha))
+        return McNemarResult.of(test, request.alpha, method=request.method, warnings=warnings, counts=table)
     p_value = float(exact_p_value(wins, losses)) if exact else score_p_value(wins, losses)
     return McNemarResult(
         method=request.method,

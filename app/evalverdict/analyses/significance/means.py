@@ -3,7 +3,7 @@
 import math
 from enum import StrEnum
 
-from evalverdict.analyses.significance.shared import SignificanceResult, outcome
+from evalverdict.analyses.significance.shared import SignificanceResult
 from evalverdict.contract import caveats
 from evalverdict.contract.checks import same_length
 from evalverdict.contract.fields import Flag, PositiveCount, ScoreList, Seed
@@ -72,13 +72,14 @@ def means_test(request: MeansRequest) -> MeansResult:
         if test.degrees_of_freedom < 29:
             warnings.append(caveat("small_sample", "Under 30 scores, z gives too narrow an interval. Use `t`."))
         test = test.revised(test.standard_error, math.inf)
-    return MeansResult(
+    return MeansResult.of(
+        test,
+        request.alpha,
         method=request.method,
         warnings=warnings,
         standard_error=test.standard_error,
         test_statistic=test.statistic,
         degrees_of_freedom=test.degrees_of_freedom if 0 < test.degrees_of_freedom < math.inf else None,
-        **outcome(test, request.alpha),
     )
 
 

@@ -1,6 +1,6 @@
 """What the three test routes share."""
 
-from typing import Any
+from typing import Any, Self
 
 from evalverdict.contract.results import Interval, Result, interval_of
 from evalverdict.stats.difference import DifferenceTest
@@ -16,14 +16,16 @@ class SignificanceResult(Result):
     significant: bool
     """Whether `p_value` is at most `alpha`."""
 
-
-def outcome(test: DifferenceTest, alpha: float) -> dict[str, Any]:
-    return {
-        "difference": test.difference,
-        "interval": interval_of(test.bounds(alpha), 1 - alpha),
-        "p_value": test.p_value,
-        "significant": test.significant(alpha),
-    }
+    @classmethod
+    def of(cls, test: DifferenceTest, alpha: float, **others: Any) -> Self:
+        interval = interval_of(test.bounds(alpha), 1 - alpha)
+        return cls(
+            difference=test.difference,
+            interval=interval,
+            p_value=test.p_value,
+            significant=test.significant(alpha),
+            **others,
+        )
 
 
 def melding_seconds(n: int) -> float:

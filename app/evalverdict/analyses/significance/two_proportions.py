@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 from evalverdict.analyses.intervals.proportion import Tally
-from evalverdict.analyses.significance.shared import SignificanceResult, melding_seconds, outcome
+from evalverdict.analyses.significance.shared import SignificanceResult, melding_seconds
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import AtAlpha
@@ -49,13 +49,13 @@ def _group(tally: Tally, pointer: str) -> Group:
 def two_proportions_test(request: TwoProportionsRequest) -> TwoProportionsResult:
     groups = _group(request.baseline, "/baseline"), _group(request.candidate, "/candidate")
     if request.method is TwoProportionsMethod.EXACT:
-        exact = outcome(FisherExact(*groups), request.alpha)
-        return TwoProportionsResult(method=request.method, warnings=[], test_statistic=None, **exact)
+        exact = FisherExact(*groups)
+        return TwoProportionsResult.of(exact, request.alpha, method=request.method, warnings=[], test_statistic=None)
     test = PooledZ(*groups)
     rarer = min(sum(group.successes for group in groups), sum(group.failures for group in groups))
     warnings = []
     if rarer * test.n < 5 * sum(group.n for group in groups):
         warnings.append(caveat("small_sample", "An expected count is under 5, where z is unreliable. Use `exact`."))
-    return TwoProportionsResult(
-        method=request.method, warnings=warnings, test_statistic=test.statistic, **outcome(test, request.alpha)
+    return TwoProportionsResult.of(
+        test, request.alpha, method=request.method, warnings=warnings, test_statistic=test.statistic
     )

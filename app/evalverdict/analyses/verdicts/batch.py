@@ -56,7 +56,7 @@ def judge_batch(request: VerdictBatchRequest) -> VerdictBatch:
     p_values = [1.0 if isinstance(case, Problem) or case.p_value is None else case.p_value for case in cases]
     adjusted = ADJUST[request.correction](np.array(p_values)).tolist()
     answers = (
-        case if isinstance(case, Problem) else Verdict.model_validate(rule_on(case, p_value))
+        case if isinstance(case, Problem) else rule_on(case, p_value)
         for case, p_value in zip(cases, adjusted, strict=True)
     )
     return VerdictBatch(

@@ -11,9 +11,10 @@ from evalverdict.contract.fields import MAX_MAGNITUDE, Id, as_id
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import Refusal, pointer_to
 from evalverdict.contract.requests import Request
+from evalverdict.contract.scale import Scale, logs
 from evalverdict.contract.text import listing, quoted, short
-from evalverdict.decision.criteria import LoopRules, MetricSpec, Scale
-from evalverdict.decision.evidence import Case, Evidence, Failure, Measurement, Side
+from evalverdict.decision.criteria import LoopRules, MetricSpec
+from evalverdict.decision.evidence import Case, Failure, Measurement, Side
 from evalverdict.decision.ruling import rule_on
 from evalverdict.decision.verdict import Verdict
 from evalverdict.stats.moments import moments
@@ -82,15 +83,12 @@ def _how_it_failed(run: Run, name: str) -> str | None:
 
 def _values(side: str, runs: list[Run], spec: MetricSpec) -> list[float]:
     values = []
-    positive = spec.scale is Scale.LOG
     for run in runs:
         value = run.metrics.get(spec.name) if run.metrics else None
         if value is None:
             fault = f"This run is `ok` but lacks the metric; it has {listing(run.metrics or ()) or 'none'}"
         elif not isinstance(value, int | float) or abs(value) > MAX_MAGNITUDE:
             fault = "The metric should be a number of at most 1e100 in size, or null if the run has none"
-        elif positive and value <= 0:
-            fault = "The log scale needs positive values; use `scale: linear`"
         else:
             values.append(float(value))
             continue
@@ -131,28 +129,37 @@ def run_values(request: VerdictRequest, spec: MetricSpec) -> tuple[list[float], 
     return baseline, [candidate[index] for index in partners(request)] if request.paired else candidate
 
 
-def _measure(request: VerdictRequest, spec: MetricSpec) -> Evidence:
-    if failure := _failure(request, spec.name):
-        return failure
-    baseline, candidate = run_values(request, spec)
-    own = tested = moments(baseline), moments(candidate)
-    magnitude = max(own[0].magnitude, own[1].magnitude)
+def _side(side: str, runs: list[Run], spec: MetricSpec) -> tuple[list[float], Side]:
+    """The values on the scale to test, and their summary."""
+    values = _values(side, runs, spec)
+    own = tested = moments(values)
     if spec.scale is Scale.LOG:
-        baseline, candidate = list(map(math.log, baseline)), list(map(math.log, candidate))
-        tested = moments(baseline), moments(candidate)
-        # A value's relative rounding is its log's absolute rounding, however near to 0 that log is.
-        magnitude = max(1.0, tested[0].magnitude, tested[1].magnitude)
-    if not request.paired:
-        test, method = welch_t(baseline, candidate, magnitude), "welch_t"
-    elif request.sequential:
-        test, method = MixtureT(paired_t(baseline, candidate, magnitude)), "sequential_t"
+        values = logs(values, lambda index: pointer_to(side, index, "metrics", spec.name)).tolist()
+        tested = moments(values)
+    return values, Side(own, tested, tested.standard_error)
+
+
+def _sides(request: VerdictRequest, spec: MetricSpec) -> list[tuple[list[float], Side]]:
+    return [_side("baseline", request.baseline, spec), _side("candidate", request.candidate, spec)]
+
+
+def _measure(
+    request: VerdictRequest, spec: MetricSpec, sides: list[tuple[list[float], Side]], order: list[int] | None
+) -> Measurement:
+    """`order` pairs the candidate's runs with the baseline's."""
+    (baseline, before), (candidate, after) = sides
+    magnitude = spec.scale.magnitude(before.tested, after.tested)
+    if order is not None:
+        test, method = paired_t(baseline, [candidate[index] for index in order], magnitude), "paired_t"
     else:
-        test, method = paired_t(baseline, candidate, magnitude), "paired_t"
+        test, method = welch_t(baseline, candidate, magnitude), "welch_t"
+    if request.sequential:
+        test, method = MixtureT(test), "sequential_t"
     return Measurement(
         test,
         method,
-        Side(own[0], tested[0].mean, tested[0].standard_error),
-        Side(own[1], tested[1].mean, tested[1].standard_error),
+        before,
+        after,
         magnitude,
         min(len(baseline), len(candidate)),
         "paired seed" if request.paired else "unpaired run",
@@ -162,11 +169,18 @@ def _measure(request: VerdictRequest, spec: MetricSpec) -> Evidence:
 
 def measure_runs(request: VerdictRequest) -> Case:
     request.check_loop()
-    evidence = _measure(request, request.metric_spec)
-    failed = isinstance(evidence, Failure)
-    guardrails = [evidence if failed else _measure(request, spec) for spec in request.guardrails]
-    return Case(request, request.metric_spec, evidence, guardrails)
+    spec = request.metric_spec
+    if failure := _failure(request, spec.name):
+        return Case(request, spec, failure, [failure] * len(request.guardrails))
+    sides = _sides(request, spec)
+    order = partners(request) if request.paired else None
+    evidence = _measure(request, spec, sides, order)
+    guardrails = [
+        _failure(request, each.name) or _measure(request, each, _sides(request, each), order)
+        for each in request.guardrails
+    ]
+    return Case(request, spec, evidence, guardrails)
 
 
 def judge(request: VerdictRequest) -> Verdict:
-    return Verdict.model_validate(rule_on(measure_runs(request)))
+    return rule_on(measure_runs(request))

@@ -3,8 +3,9 @@
 from evalverdict.analyses.comparisons.comparison import Comparison
 from evalverdict.analyses.verdicts.runs import VerdictRequest, run_values
 from evalverdict.contract.results import Interval
+from evalverdict.contract.scale import Scale
 from evalverdict.contract.text import confidence_label, counted, digits_to_tell_apart, number, percent, short
-from evalverdict.decision.criteria import ImprovementMode, Scale
+from evalverdict.decision.criteria import ImprovementMode
 from evalverdict.decision.verdict import Judgement, Outcome, Verdict
 from evalverdict.reports.content.charts import Axis, EffectChart, SeedChart, Span
 from evalverdict.reports.content.methods import in_words

@@ -1,0 +1,32 @@
+"""The scale that a metric is tested on, for runs and items alike."""
+
+from collections.abc import Callable
+from enum import StrEnum
+
+import numpy as np
+
+from evalverdict.contract.refusal import Refusal
+from evalverdict.stats.moments import Moments
+from evalverdict.stats.numerics import Floats, Values
+
+
+class Scale(StrEnum):
+    """`log` replaces each value by its natural log first: for perplexity, latency and other positive metrics."""
+
+    LINEAR = "linear"
+    LOG = "log"
+
+    def magnitude(self, first: Moments, second: Moments) -> float:
+        """The size that sets what counts as rounding in two sides' values on this scale."""
+        # A value's relative rounding is its log's absolute rounding, however near to 0 that log is.
+        return max(first.magnitude, second.magnitude, float(self is Scale.LOG))
+
+
+def logs(values: Values, pointer_of: Callable[[int], str]) -> Floats:
+    """`pointer_of` says where in the request the value at an index came from."""
+    given = np.asarray(values)
+    if given.min() <= 0:
+        raise Refusal.at(
+            pointer_of(int(np.argmax(given <= 0))), "The log scale needs positive values; use `scale: linear`"
+        )
+    return np.asarray(np.log(given))

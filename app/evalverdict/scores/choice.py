@@ -1,0 +1,42 @@
+"""Which test suits two systems on the same items. Comparisons and leaderboards both ask here."""
+
+from typing import NamedTuple
+
+from evalverdict.scores.system import System
+from evalverdict.stats.numerics import shared_pass_mark
+
+_FEWEST_ZERO_ONE_UNITS = 6
+
+
+class Kind(NamedTuple):
+    """All that the choice needs to know of a system."""
+
+    mark: float | None
+    grouped: bool
+    replicated: bool
+    n_units: int
+
+    @classmethod
+    def of(cls, system: System) -> "Kind":
+        return cls(system.mark, system.grouped, system.n_replicates > 1, system.n_units)
+
+
+class Choice(NamedTuple):
+    method: str
+    unit: float | None
+    """What a pass is worth, when both sides are 0/1 scores."""
+    fewest_units: int = 2
+    """Below this many independent items or clusters there is no p-value."""
+
+    @property
+    def exact(self) -> bool:
+        return self.method == "exact_mcnemar"
+
+
+def choose_paired(baseline: Kind, candidate: Kind) -> Choice:
+    unit = shared_pass_mark(baseline.mark, candidate.mark)
+    if not baseline.grouped and not candidate.grouped:
+        return Choice("paired_t", None) if unit is None else Choice("exact_mcnemar", unit)
+    fewest = 2 if unit is None else _FEWEST_ZERO_ONE_UNITS
+    replicated = (baseline.replicated or candidate.replicated) and baseline.n_units >= fewest
+    return Choice("replicate_t" if replicated else "clustered_t", unit, fewest)
