@@ -2,9 +2,11 @@
 
 import os
 import re
+from typing import get_args
 
 import pytest
 
+from evalverdict.contract.codes import WarningCode
 from evalverdict.settings import Settings
 from examples.orchestrator import work_through
 from tests.helpers import BIN, ROOT, output_of
@@ -60,5 +62,4 @@ def test_links_in_the_docs_lead_somewhere(page):
 def test_every_setting_and_warning_is_documented():
     settings, warnings = ((ROOT / "docs" / name).read_text() for name in ("operations.md", "warnings.md"))
     assert [name for name in Settings.model_fields if f"`{name.upper()}`" not in settings] == []
-    source = "".join(path.read_text() for path in (ROOT / "app").rglob("*.py"))
-    assert {code for code in re.findall(r'caveat\(\s*"(\w+)"', source) if f"`{code}`" not in warnings} == set()
+    assert [code for code in get_args(WarningCode) if f"`{code}`" not in warnings] == []

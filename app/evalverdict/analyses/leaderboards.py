@@ -7,11 +7,12 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field, with_config
 
-from evalverdict.analyses.comparisons.comparison import ScoreRules
+from evalverdict.analyses.comparisons.rules import ScoreRules
 from evalverdict.analyses.corrections import ADJUST, Correction
 from evalverdict.contract.fields import Flag, Name, Seed
 from evalverdict.contract.limits import Limits, Workload, combined
 from evalverdict.contract.refusal import Refusal
+from evalverdict.contract.requests import across_fields
 from evalverdict.contract.results import Caveat, Interval, Record, Result, caveat, interval_of
 from evalverdict.contract.text import listing
 from evalverdict.decision.criteria import Direction
@@ -21,7 +22,7 @@ from evalverdict.scores.mean import MeanResult, mean_of, shared_design_caveats
 from evalverdict.scores.scores import Scores
 from evalverdict.scores.system import System
 from evalverdict.stats.numerics import ROUNDING, Floats, Ints, at_most, generator
-from evalverdict.stats.selection import corrected_best
+from evalverdict.stats.selection import corrected_best, order_by_content
 
 
 class LeaderboardRules(ScoreRules):
@@ -40,6 +41,16 @@ class LeaderboardRequest(LeaderboardRules):
     """Each with a `name` of its own."""
     baseline_name: Name | None = None
     """Test each system against this one only. The family is smaller, so the tests have more power."""
+
+    @across_fields
+    def _check_names(self) -> None:
+        names = [system.name for system in self.systems]
+        if None in names:
+            raise Refusal.at(f"/systems/{names.index(None)}/name", "Every system of a leaderboard needs a name")
+        if repeated := [name for name, count in Counter(names).items() if count > 1]:
+            raise Refusal.at("/systems", f"More than one is named {listing(repeated)}; give each a name of its own")
+        if self.baseline_name is not None and self.baseline_name not in names:
+            raise Refusal.at("/baseline_name", f"Is none of the systems, which are {listing(names, most=20)}")
 
     def workload(self) -> Workload:
         count = len(self.systems)
@@ -118,16 +129,6 @@ class Leaderboard(Result):
     """The top system."""
 
 
-def _check_names(request: LeaderboardRequest) -> None:
-    names = [system.name for system in request.systems]
-    if None in names:
-        raise Refusal.at(f"/systems/{names.index(None)}/name", "Every system of a leaderboard needs a name")
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise Refusal.at("/systems", f"More than one is named {listing(repeated)}; give each a name of its own")
-    if request.baseline_name is not None and request.baseline_name not in names:
-        raise Refusal.at("/baseline_name", f"Is none of the systems, which are {listing(names, most=20)}")
-
-
 def _ranks(systems: list[System], sign: int) -> Ints:
     gains = sign * np.array([system.summary.mean for system in systems])
     magnitudes = np.array([system.summary.magnitude for system in systems])
@@ -144,17 +145,20 @@ def _family(names: list[str], baseline_name: str | None) -> tuple[Ints, Ints]:
     return np.full(len(names) - 1, baseline), np.delete(np.arange(len(names)), baseline)
 
 
+def _corrected_estimate(systems: list[System], sign: int, seed: int) -> float:
+    clusters, by_name = systems[0].clusters, sorted(systems, key=lambda system: system.name or "")
+    totals = np.array([each.item_means if clusters is None else clusters.totals(each.item_means) for each in by_name])
+    sizes = np.ones(systems[0].n_units) if clusters is None else clusters.sizes.astype(float)
+    order = order_by_content(totals, sizes)
+    for row in totals:
+        row[:] = sign * row[order]
+    tolerance = ROUNDING * systems[0].summary.magnitude
+    return sign * float(corrected_best(totals, sizes[order], tolerance, generator(seed)))
+
+
 def _winner(systems: list[System], request: LeaderboardRequest) -> Winner:
-    top, sign, clusters = systems[0], request.direction.sign, systems[0].clusters
-    corrected = None
-    if top.n_units > 1:
-        totals = np.array(
-            [each.item_means if clusters is None else clusters.totals(each.item_means) for each in systems]
-        )
-        totals *= sign
-        sizes = np.ones(top.n_units) if clusters is None else clusters.sizes.astype(float)
-        tolerance = ROUNDING * top.summary.magnitude
-        corrected = sign * float(corrected_best(totals, sizes, tolerance, generator(request.seed)))
+    top, sign = systems[0], request.direction.sign
+    corrected = _corrected_estimate(systems, sign, request.seed) if top.n_units > 1 else None
     usual, strict = top.bounds(request.alpha), top.bounds(request.alpha / len(systems))
     bounds = usual and strict and ((strict[0], usual[1]) if sign > 0 else (usual[0], strict[1]))
     return Winner(
@@ -180,11 +184,11 @@ def _nullable(values: Floats, p_values: Floats) -> list[float | None]:
 
 
 def rank_systems(request: LeaderboardRequest, limits: Limits | None = None) -> Leaderboard:
-    _check_names(request)
-    request.check_missing()
-    given, warnings, _ = align(
-        {f"/systems/{index}": each for index, each in enumerate(request.systems)}, request.missing
-    )
+    # A leaderboard has no use for further columns, so they are not aligned or filled in.
+    bare = {
+        f"/systems/{index}": each.model_copy(update={"metrics": None}) for index, each in enumerate(request.systems)
+    }
+    given, warnings, _ = align(bare, request.missing)
     ranks = _ranks(given, request.direction.sign)
     order = np.argsort(ranks, kind="stable")
     systems = [given[index] for index in order]

@@ -25,10 +25,10 @@ class Workload(NamedTuple):
 
 
 def combined(parts: Iterable[Workload], advice: str, entries: int = 0) -> Workload:
-    seconds, scores = 0.0, 0
+    seconds, memory, scores = 0.0, 0.0, 0
     for part in parts:
-        seconds, scores = seconds + part.seconds, max(scores, part.scores)
-    return Workload(seconds, advice, scores=scores, entries=entries)
+        seconds, memory, scores = seconds + part.seconds, memory + part.memory, max(scores, part.scores)
+    return Workload(seconds, advice, memory, scores, entries=entries)
 
 
 class Limits(BaseModel):

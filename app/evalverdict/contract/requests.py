@@ -1,19 +1,33 @@
 """The base of all requests, and how plain data becomes one."""
 
 import difflib
-from collections.abc import Iterator
+import functools
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
-from pydantic_core import ErrorDetails
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic_core import ErrorDetails, PydanticCustomError
 
 from evalverdict.contract.fields import Alpha
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import MOST_ERRORS, Refusal, pointer_to
 
+_CONFLICT = "conflict"
+# Finding a similar name costs more than all the rest of an error.
+MOST_SUGGESTIONS = 3
+
 
 class Request(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        field_names.cache_clear()
+
+    @classmethod
+    def parsing_workload(cls, data: Any) -> Workload:
+        """What is known of the cost before `data` is checked."""
+        return Workload()
 
     def workload(self) -> Workload:
         return Workload()
@@ -22,7 +36,28 @@ class Request(BaseModel):
 AnyRequest = TypeVar("AnyRequest", bound=Request)
 
 
+def as_validator(check: Callable[[AnyRequest], None]) -> Callable[[AnyRequest], AnyRequest]:
+    """From a check that raises `Refusal.at` to one whose error Pydantic places within the whole request."""
+
+    def validate(request: AnyRequest) -> AnyRequest:
+        try:
+            check(request)
+        except Refusal as refusal:
+            ((pointer, message),) = refusal.errors
+            context = {"code": refusal.code, "pointer": pointer, "message": message}
+            raise PydanticCustomError(_CONFLICT, "{pointer}: {message}", context) from None
+        return request
+
+    return validate
+
+
+def across_fields(check: Callable[[AnyRequest], None]) -> Any:
+    """Marks a method as a model validator. It runs once every field is valid by itself."""
+    return model_validator(mode="after")(as_validator(check))
+
+
 def parse(model: type[AnyRequest], data: Any) -> AnyRequest:
+    """A request from plain data, such as parsed JSON. Bad data raises `Refusal`, not Pydantic's own error."""
     try:
         return model.model_validate(data)
     except ValidationError as error:
@@ -32,9 +67,16 @@ def parse(model: type[AnyRequest], data: Any) -> AnyRequest:
 def refusal_for(error: ValidationError) -> Refusal:
     if error.error_count() > 10_000:
         return Refusal.at("", f"{error.error_count():,} fields are unknown or wrong; see /docs for this route's fields")
-    found = error.errors(include_url=False, include_input=False)[:MOST_ERRORS]
-    errors = [(_pointer(details), _message(details)) for details in found]
-    more = f" ({error.error_count() - 1:,} more in `errors`)" if len(errors) > 1 else ""
+    every = error.errors(include_url=False, include_input=False)
+    # A conflict between fields waits until each field is right, as it may have a code of its own.
+    found = [details for details in every if details["type"] != _CONFLICT]
+    if not found:
+        context = every[0]["ctx"]
+        return Refusal.at(_pointer(every[0]) + context["pointer"], context["message"], context["code"])
+    errors = [
+        (_pointer(each), _message(each, place < MOST_SUGGESTIONS)) for place, each in enumerate(found[:MOST_ERRORS])
+    ]
+    more = f" ({len(found) - 1:,} more in `errors`)" if len(errors) > 1 else ""
     return Refusal("invalid_request", f"{errors[0][0] or 'The body'}: {errors[0][1]}{more}", errors)
 
 
@@ -43,11 +85,11 @@ def _pointer(details: ErrorDetails) -> str:
     return pointer_to(*details["loc"], *([] if index is None else [index]))
 
 
-def _message(details: ErrorDetails) -> str:
+def _message(details: ErrorDetails, suggest: bool) -> str:
     bounds = details.get("ctx", {})
     if details["type"] == "extra_forbidden":
         name = str(details["loc"][-1])[:80]
-        similar = difflib.get_close_matches(name, sorted(set(_field_names(Request))), n=1, cutoff=0.8)
+        similar = suggest and difflib.get_close_matches(name, field_names(), n=1, cutoff=0.8)
         return "Unknown field; " + (f"is it `{similar[0]}`?" if similar and similar != [name] else "remove it")
     if details["type"] in {"model_type", "dict_type"}:
         return "Input should be a JSON object"
@@ -57,6 +99,12 @@ def _message(details: ErrorDetails) -> str:
         if name in bounds:
             return f"Input should be {words} {bounds[name]:g}"
     return details["msg"]
+
+
+@functools.cache
+def field_names() -> frozenset[str]:
+    """Those of every kind of request that is loaded."""
+    return frozenset(_field_names(Request))
 
 
 def _field_names(model: type[Request]) -> Iterator[str]:

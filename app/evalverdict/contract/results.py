@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from evalverdict.contract.codes import WarningCode
 from evalverdict.stats.numerics import Bounds
 
 
@@ -47,5 +48,5 @@ def interval_of(bounds: Bounds | None, confidence: float) -> Interval | None:
     return None if bounds is None else Interval(low=bounds[0] + 0.0, high=bounds[1] + 0.0, confidence=confidence)
 
 
-def caveat(code: str, message: str) -> Caveat:
+def caveat(code: WarningCode, message: str) -> Caveat:
     return Caveat(code=code, message=message)

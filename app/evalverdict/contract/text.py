@@ -1,7 +1,9 @@
 """Numbers and users' own words, as they appear in messages."""
 
+import functools
 import itertools
 import math
+import re
 import unicodedata
 from collections.abc import Iterable
 
@@ -34,6 +36,12 @@ def listing(values: Iterable[object], total: int | None = None, most: int = 5) -
     first = [quoted(value) for value in itertools.islice(rest, most)]
     more = sum(1 for _ in rest) if total is None else total - len(first)
     return ", ".join(first) + (f" and {more:,} more" if more > 0 else "")
+
+
+@functools.lru_cache(4096)
+def folded(name: str) -> str:
+    """One spelling for names that differ only in case or in what parts their words."""
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
 
 
 def counted(count: int, noun: str) -> str:

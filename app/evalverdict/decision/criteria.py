@@ -1,5 +1,6 @@
 """What a caller asks of a verdict: the metric, its thresholds, and the rules of the loop it runs in."""
 
+import json
 from enum import StrEnum
 from typing import Annotated
 
@@ -7,7 +8,7 @@ from pydantic import Field
 
 from evalverdict.contract.fields import Alpha, Count, Flag, Id, Name, PositiveCount, Size
 from evalverdict.contract.refusal import Refusal
-from evalverdict.contract.requests import Request
+from evalverdict.contract.requests import Request, across_fields
 from evalverdict.contract.scale import Scale
 from evalverdict.stats.corrections import lond_level
 
@@ -71,6 +72,11 @@ class Stream(Request):
     discoveries: Count
     """How many earlier hypotheses were `improved`."""
 
+    @across_fields
+    def _check_discoveries(self) -> None:
+        if self.discoveries >= self.position:
+            raise Refusal.at("/discoveries", "Counts earlier hypotheses only, so it must be under `position`")
+
 
 class LoopRules(Request):
     hypothesis_id: Id | None = None
@@ -86,11 +92,14 @@ class LoopRules(Request):
     stream: Stream | None = None
     """Lowers the significance level by the hypothesis's place in a queue."""
 
-    def check_loop(self) -> None:
+    @across_fields
+    def _check_sequential(self) -> None:
         if self.sequential and not self.paired:
             raise Refusal.at("/sequential", "A sequential test needs pairs; run both sides on the same seeds or items")
-        if self.stream and self.stream.discoveries >= self.stream.position:
-            raise Refusal.at("/stream/discoveries", "Counts earlier hypotheses only, so it must be under `position`")
+
+    def echo_bytes(self) -> int:
+        """Memory for the id, which comes back in every guardrail's verdict. An answer is copied on its way out."""
+        return 0 if self.hypothesis_id is None else 4 * len(json.dumps(self.hypothesis_id)) * (1 + len(self.guardrails))
 
     def applied_alpha(self, alpha: float) -> float:
         return lond_level(alpha, self.stream.position, self.stream.discoveries) if self.stream else alpha

@@ -1,21 +1,19 @@
 """What the two file routes and the two commands take. This module does not load Polars."""
 
-import re
+import functools
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, get_origin
 
 import pydantic_core
-from pydantic import Field
+from pydantic import Field, TypeAdapter, ValidationError
 
-from evalverdict.analyses.comparisons.comparison import ComparisonRules
+from evalverdict.analyses.comparisons.rules import ComparisonRules
 from evalverdict.analyses.leaderboards import LeaderboardRules
 from evalverdict.contract.fields import Name
 from evalverdict.contract.refusal import Refusal, pointer_to
-from evalverdict.contract.requests import parse
+from evalverdict.contract.requests import Request, across_fields, parse
 from evalverdict.decision.criteria import LoopRules, MetricRules
-
-_LISTS = ("where", "guardrails")
 
 
 class Layout(StrEnum):
@@ -32,13 +30,27 @@ class DecimalMark(StrEnum):
     COMMA = "comma"
 
 
+@functools.cache
+def _adapters(model: type[Request]) -> dict[str, TypeAdapter[Any]]:
+    return {name: TypeAdapter(field.rebuild_annotation()) for name, field in model.model_fields.items()}
+
+
+def _typed(adapter: TypeAdapter[Any], given: str | list[str]) -> Any:
+    """Text as the field's own type where Pydantic's lax mode can read it so, and else as JSON, for `parse` to judge."""
+    try:
+        return adapter.validate_python(given, strict=False)
+    except ValidationError:
+        if isinstance(given, str):
+            return _json_value(given)
+        values = list(map(_json_value, given))
+        return values[0] if len(values) == 1 and isinstance(values[0], list) else values
+
+
 def _json_value(text: str) -> Any:
     try:
-        return pydantic_core.from_json(
-            {"True": "true", "False": "false", "TRUE": "true", "FALSE": "false"}.get(text, text)
-        )
+        return pydantic_core.from_json(text)
     except ValueError:
-        return float(text) if re.fullmatch(r"\.\d+", text) else text
+        return text
 
 
 class FileOptions(LoopRules):
@@ -54,27 +66,31 @@ class FileOptions(LoopRules):
     """The decimal mark. Needed only when the numbers can be read both ways."""
 
     @classmethod
-    def from_text(cls, fields: Mapping[str, Sequence[str]]) -> Self:
-        """From form fields or flags. An empty one is not given; numbers, booleans and objects are written as JSON."""
+    def from_text(cls, fields: Mapping[str, Sequence[str]], **ready: Any) -> Self:
+        """From form fields or flags, and `ready` values. An empty field is not given; an object is written as JSON."""
         data: dict[str, Any] = {}
         for name, given in fields.items():
-            texts = [text for text in given if text.strip()]
-            if name in _LISTS and texts:
-                values = [text if name == "where" else _json_value(text) for text in texts]
-                data[name] = values[0] if len(values) == 1 and isinstance(values[0], list) else values
+            if not (texts := [text for text in given if text.strip()]):
+                continue
+            if name not in cls.model_fields:
+                data[name] = texts
+            elif get_origin(cls.model_fields[name].annotation) is list:
+                data[name] = _typed(_adapters(cls)[name], texts)
             elif len(set(texts)) > 1:
                 raise Refusal.at(pointer_to(name), "Is given more than once; give it one value")
-            elif texts:
-                is_name = name in {"metric", "filter", "hypothesis_id"} or name.endswith(("_name", "_column"))
-                data[name] = texts[0] if is_name else _json_value(texts[0])
-        return parse(cls, data)
+            else:
+                data[name] = _typed(_adapters(cls)[name], texts[0])
+        return parse(cls, data | ready)
+
+    @across_fields
+    def _check_conditions(self) -> None:
+        if "" in self.conditions() or not all("=" in condition for condition in self.where):
+            raise Refusal.at("/where", "Should have the form column=value, such as task=gsm8k")
 
     def conditions(self) -> dict[str, list[str]]:
         conditions: dict[str, list[str]] = {}
         for condition in self.where:
-            column, equals, value = condition.partition("=")
-            if not equals or not column.strip():
-                raise Refusal.at("/where", "Should have the form column=value, such as task=gsm8k")
+            column, _, value = condition.partition("=")
             conditions.setdefault(column.strip(), []).append(value.strip())
         return conditions
 

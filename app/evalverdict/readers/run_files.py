@@ -11,7 +11,7 @@ from evalverdict.analyses.verdicts.runs import VerdictRequest, judge
 from evalverdict.contract.limits import Limits
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import parse
-from evalverdict.contract.text import quoted, short
+from evalverdict.contract.text import folded, quoted, short
 from evalverdict.decision.criteria import LoopRules, MetricRules
 from evalverdict.decision.verdict import Verdict
 from evalverdict.readers.formats.detection import read_tables
@@ -67,7 +67,7 @@ class _RunTable:
         return [
             {
                 "seed": seed,
-                "terminal": "ok" if names.folded(terminal).rstrip(".") in _OK else terminal,
+                "terminal": "ok" if folded(terminal).rstrip(".") in _OK else terminal,
                 "metrics": {name: column[index] for name, column in values.items()},
             }
             for index, (seed, terminal) in enumerate(zip(seeds, terminals, strict=True))

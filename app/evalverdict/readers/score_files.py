@@ -12,10 +12,9 @@ from evalverdict.contract.limits import Limits
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import AnyRequest, parse
 from evalverdict.contract.results import Caveat, Result, caveat
-from evalverdict.contract.text import counted, quoted
+from evalverdict.contract.text import counted, folded, quoted
 from evalverdict.readers.options import ScoreFileOptions
 from evalverdict.readers.source import Source, ambiguous
-from evalverdict.readers.tables import names
 from evalverdict.readers.tables.roles import named_system
 from evalverdict.readers.tables.systems import as_scores, read_systems
 from evalverdict.scores.mean import MeanResult
@@ -60,7 +59,6 @@ def compare_files(sources: Sequence[Source], options: ScoreFileOptions, limits: 
             [MeanResult(**{key: getattr(row, key) for key in fields}) for row in leaderboard.rows],
         )
     else:
-        options.check_missing()
         warnings += _check_unused(options, 1)
         analysis = mean_interval(
             request(MeanRequest, **next(iter(scores.values())), confidence=min(1 - options.alpha, 1 - 1e-16))
@@ -110,7 +108,7 @@ def _check_unused(options: ScoreFileOptions, count: int) -> list[Caveat]:
 
 
 def _direction_caveats(metric: str, options: ScoreFileOptions, count: int) -> list[Caveat]:
-    if count < 2 or "direction" in options.model_fields_set or not _USUALLY_LOWER.search(names.folded(metric)):
+    if count < 2 or "direction" in options.model_fields_set or not _USUALLY_LOWER.search(folded(metric)):
         return []
     return [
         caveat("assumed_direction", f"A higher {quoted(metric)} was taken as better. Set `direction` to say which is.")

@@ -17,7 +17,7 @@ from evalverdict.stats.clusters import Clusters
 from evalverdict.stats.numerics import Flags, Floats, Ints
 
 _NO_CLUSTER = -1
-_MOST_FILLED = 10_000_000
+_MOST_FILLED, _MOST_FILLED_WITH_METRICS = 10_000_000, 40_000_000
 _FIX = "Set `missing` to `drop` to leave them out, or to `zero` to count them as 0"
 
 
@@ -68,8 +68,6 @@ class _Samples:
 
 def align(given: dict[str, Scores], missing: Missing, fills: Sequence[float] | None = None) -> Aligned:
     """Systems, keyed by their pointers, over one shared list of items. `fills` replaces the 0 of `missing: zero`."""
-    for pointer, scores in given.items():
-        scores.check_lengths(pointer)
     if _already_aligned(list(given.values())):
         return Aligned([System(each.name, each.scores, metrics=each.metrics or {}) for each in given.values()], [])
     items = Vocabulary()
@@ -93,8 +91,7 @@ def align(given: dict[str, Scores], missing: Missing, fills: Sequence[float] | N
         message = f"Left out {what}; {left:,} of {n_items:,} items remain. Rerun them: what fails is rarely typical."
         systems = _systems(samples, None if cluster_of is None else cluster_of[kept])
         return Aligned(systems, [caveat("missing_items", message)], n_items - left)
-    if sum(count * max(1, len(each.replicate_ids)) for count, each in zip(absent, samples, strict=True)) > _MOST_FILLED:
-        raise Refusal("too_much_work", f"Over {_MOST_FILLED:,} scores would be filled in: check the item ids.")
+    _check_filling(samples, absent)
     samples = [each.filled(n_items, fill) for each, fill in zip(samples, fills or [0.0] * len(samples), strict=True)]
     message = f"Counted {what} as 0. Rerun them if the fault was not the system's own."
     return Aligned(_systems(samples, cluster_of), [caveat("missing_items", message)])
@@ -107,7 +104,7 @@ def align_apart(given: dict[str, Scores], missing: Missing, fills: Sequence[floa
         for index, (pointer, scores) in enumerate(given.items())
     ]
     warnings = [
-        caveat(warning.code, f"{label(pointer, scores.name)}: {warning.message}")
+        Caveat(code=warning.code, message=f"{label(pointer, scores.name)}: {warning.message}")
         for (pointer, scores), part in zip(given.items(), parts, strict=True)
         for warning in part.warnings
     ]
@@ -133,6 +130,13 @@ def by_metric(systems: Sequence[System], name: str) -> list[System] | None:
 
 def label(pointer: str, name: str | None) -> str:
     return quoted(name) if name else pointer.lstrip("/") or "the system"
+
+
+def _check_filling(samples: list[_Samples], absent: list[int]) -> None:
+    rows = [count * max(1, len(each.replicate_ids)) for count, each in zip(absent, samples, strict=True)]
+    cells = sum(count * (1 + len(each.metrics)) for count, each in zip(rows, samples, strict=True))
+    if sum(rows) > _MOST_FILLED or cells > _MOST_FILLED_WITH_METRICS:
+        raise Refusal("too_much_work", f"{cells:,} scores and `metrics` would be filled in: check the item ids.")
 
 
 def _already_aligned(given: list[Scores]) -> bool:

@@ -30,8 +30,7 @@ def paired_table(baseline: Floats, candidate: Floats) -> PairedTable:
     return PairedTable(candidate_only=wins, baseline_only=losses, both=both, neither=n - both - wins - losses, n=n)
 
 
-def checked_table(baseline: Floats, candidate: Floats, pointer: str = "") -> tuple[PairedTable, float]:
-    """The table, and what a pass is worth."""
-    same_length(f"{pointer}/candidate", candidate, "baseline", baseline)
-    unit = zero_one_unit({f"{pointer}/baseline": baseline, f"{pointer}/candidate": candidate})
-    return paired_table(baseline, candidate), unit
+def pass_unit(baseline: Floats, candidate: Floats) -> float:
+    """What a pass is worth. Refuses two lists that are not 0/1 scores on the same items."""
+    same_length("/candidate", candidate, "baseline", baseline)
+    return zero_one_unit({"/baseline": baseline, "/candidate": candidate})

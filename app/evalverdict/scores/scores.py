@@ -9,7 +9,7 @@ from evalverdict.contract.checks import same_length
 from evalverdict.contract.fields import Ids, Name, NullableScoreList
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import pointer_to
-from evalverdict.contract.requests import Request
+from evalverdict.contract.requests import Request, across_fields
 
 MAX_METRICS = 100
 
@@ -38,12 +38,13 @@ class Scores(Request):
     metrics: Annotated[dict[Name, NullableScoreList], Field(max_length=MAX_METRICS)] | None = None
     """Further columns by name, such as tokens, latency or cost."""
 
-    def check_lengths(self, pointer: str) -> None:
+    @across_fields
+    def _check_lengths(self) -> None:
         for name in ("items", "clusters", "replicates"):
             if (column := getattr(self, name)) is not None:
-                same_length(f"{pointer}/{name}", column, "scores", self.scores)
+                same_length(f"/{name}", column, "scores", self.scores)
         for name, values in (self.metrics or {}).items():
-            same_length(pointer + pointer_to("metrics", name), values, "scores", self.scores)
+            same_length(pointer_to("metrics", name), values, "scores", self.scores)
 
     def workload(self) -> Workload:
         id_columns = sum(column is not None for column in (self.items, self.clusters, self.replicates))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evalverdict.stats.numerics import Floats, Numeric, batch_sizes
+from evalverdict.stats.numerics import Floats, Ints, Numeric, batch_sizes, generator, magnitude_of
 
 SPLITS = 100
 
@@ -24,3 +24,15 @@ def corrected_best(totals: Floats, sizes: Floats, tolerance: float, rng: np.rand
             picked = picking >= picking.max(axis=-2, keepdims=True) - tolerance
             held_out += ((scoring * picked).sum(axis=-2) / picked.sum(axis=-2)).sum(axis=-1)
     return held_out / (2 * SPLITS)
+
+
+def order_by_content(totals: Floats, sizes: Floats) -> Ints:
+    """An order of the units that depends on their scores alone, so that the splits do not follow the order of rows.
+
+    Each unit's key is one fixed blend of its size and every system's total. Units with the same key are alike.
+    """
+    weights = generator(0).random(len(totals))
+    keys = sizes / sizes.max()
+    for weight, row in zip(weights, totals, strict=True):
+        keys += weight * (row / (magnitude_of(row) or 1.0))
+    return np.argsort(keys)

@@ -6,14 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from evalverdict.analyses.comparisons.further_columns import MetricComparison, further_columns
-from evalverdict.contract.fields import Flag, Name, Size
+from evalverdict.analyses.comparisons.rules import ComparisonRules
+from evalverdict.contract.fields import Name
 from evalverdict.contract.limits import Workload, combined
 from evalverdict.contract.refusal import Refusal, pointer_to
-from evalverdict.contract.requests import AtAlpha
+from evalverdict.contract.requests import across_fields
 from evalverdict.contract.results import Caveat, Interval, caveat, interval_of
 from evalverdict.contract.scale import Scale
-from evalverdict.contract.text import counted, listing, quoted, short
-from evalverdict.decision.criteria import Direction, GuardrailSpec, ImprovementMode, LoopRules, MetricSpec
+from evalverdict.contract.text import counted, folded, listing, quoted, short
+from evalverdict.decision.criteria import GuardrailSpec, LoopRules, MetricSpec
 from evalverdict.decision.evidence import Case, Evidence, Failure, Measurement, Side
 from evalverdict.decision.ruling import rule_on
 from evalverdict.decision.table import Ruling
@@ -22,33 +23,10 @@ from evalverdict.scores.alignment import Aligned, align, align_apart, label
 from evalverdict.scores.item_tests import ItemTest, magnitude, paired_test, sequential_test, unpaired_test
 from evalverdict.scores.mean import MeanResult, mean_of, shared_design_caveats
 from evalverdict.scores.paired_table import PairedTable
-from evalverdict.scores.scores import Missing, Scores, TakesScores
+from evalverdict.scores.scores import Missing, Scores
 from evalverdict.scores.system import System
 from evalverdict.stats.moments import correlation
 from evalverdict.stats.numerics import shared_pass_mark
-
-_SIDES = ("/baseline", "/candidate")
-
-
-class ScoreRules(AtAlpha, TakesScores):
-    direction: Direction = Direction.HIGHER_IS_BETTER
-    """Which way is better."""
-
-    def check_missing(self, scale: Scale = Scale.LINEAR) -> None:
-        if self.missing is Missing.ZERO and (self.direction is Direction.LOWER_IS_BETTER or scale is Scale.LOG):
-            message = "0 is the best score where lower is better, and has no log; use `drop`, or fill in a worst case"
-            raise Refusal.at("/missing", message)
-
-
-class ComparisonRules(ScoreRules):
-    scale: Scale = Scale.LINEAR
-    """The scale to test on."""
-    improvement_threshold: Size = 0.0
-    """The smallest improvement that matters."""
-    improvement_mode: ImprovementMode = ImprovementMode.ABSOLUTE
-    """Whether the improvement and its threshold are in the scores' unit or relative to the baseline."""
-    paired_replicates: Flag = False
-    """Whether both sides ran under the same replicates, with the same ids."""
 
 
 class ComparisonRequest(ComparisonRules, LoopRules):
@@ -61,12 +39,41 @@ class ComparisonRequest(ComparisonRules, LoopRules):
     metric: Name = "score"
     """What to call the scores. If it names a column of both sides' `metrics`, that column is judged instead."""
 
+    @property
+    def sides(self) -> dict[str, Scores]:
+        return {"baseline": self.baseline, "candidate": self.candidate}
+
+    def sides_with_column(self) -> list[str]:
+        """Those whose `metrics` have the column that `metric` names. The default names none."""
+        return [
+            name for name, side in self.sides.items() if self.metric != "score" and self.metric in (side.metrics or {})
+        ]
+
+    @across_fields
+    def _check_paired_replicates(self) -> None:
+        if self.paired_replicates and not self.paired:
+            raise Refusal.at("/paired_replicates", "Needs `paired: true`; leave it out when the items differ")
+
+    @across_fields
+    def _check_columns(self) -> None:
+        holding = self.sides_with_column()
+        for name, side in reversed(self.sides.items()):
+            columns = side.metrics or {}
+            if holding and name not in holding:
+                message = f"`metric` names this column, which only the {holding[0]} has; give it on both sides"
+                raise Refusal.at(pointer_to(name, "metrics", self.metric), message)
+            for guardrail in self.guardrails:
+                if guardrail.name not in columns:
+                    message = f"A guardrail needs this column; the {name} has {listing(columns) or 'no `metrics`'}"
+                    raise Refusal.at(pointer_to(name, "metrics", guardrail.name), message)
+
     def workload(self) -> Workload:
-        sides = combined((self.baseline.workload(), self.candidate.workload()), "use fewer `metrics` or guardrails")
+        advice = "use fewer `metrics` or guardrails, or a shorter `hypothesis_id`"
+        sides = combined((self.baseline.workload(), self.candidate.workload()), advice)
         tests = 1 + len(self.guardrails) + len(self.baseline.metrics or ()) + 2 * (self.missing is Missing.DROP)
         bets = 0.003 + 3e-6 * sides.scores if self.sequential else 0.0
         seconds = sides.seconds * (1 + 2 * (self.missing is Missing.DROP)) + tests * (0.002 + 1e-7 * sides.scores)
-        return sides._replace(seconds=seconds + bets)
+        return sides._replace(seconds=seconds + bets, memory=self.echo_bytes())
 
 
 class Comparison(Verdict):
@@ -86,19 +93,27 @@ class Comparison(Verdict):
     """Each further column, such as tokens or latency."""
 
 
-def _sides(request: ComparisonRequest) -> dict[str, Scores]:
-    sides = {"/baseline": request.baseline, "/candidate": request.candidate}
-    name = request.metric
-    if name == "score" or not all(name in (side.metrics or {}) for side in sides.values()):
+def _judged_scores(request: ComparisonRequest) -> dict[str, Scores]:
+    """Each side by its pointer, with the column to judge as its scores."""
+    sides = {f"/{name}": side for name, side in request.sides.items()}
+    if not request.sides_with_column():
         return sides
-    for pointer, side in sides.items():
-        side.check_lengths(pointer)
-    return {pointer: side.model_copy(update={"scores": (side.metrics or {})[name]}) for pointer, side in sides.items()}
+    return {at: side.model_copy(update={"scores": (side.metrics or {})[request.metric]}) for at, side in sides.items()}
+
+
+def _misspelt_metric(request: ComparisonRequest) -> list[Caveat]:
+    if request.metric == "score" or request.sides_with_column():
+        return []
+    columns = (name for side in request.sides.values() for name in side.metrics or ())
+    if (similar := next((name for name in columns if folded(name) == folded(request.metric)), None)) is None:
+        return []
+    message = f"No column is named {quoted(request.metric)}, so `scores` was judged. Set `metric` to {quoted(similar)}"
+    return [caveat("similar_metric", f"{message} to judge that column.")]
 
 
 def _aligned(request: ComparisonRequest, fills: list[float] | None = None) -> Aligned:
     return (align if request.paired else align_apart)(
-        _sides(request), Missing.ZERO if fills else request.missing, fills
+        _judged_scores(request), Missing.ZERO if fills else request.missing, fills
     )
 
 
@@ -114,7 +129,7 @@ def _measure(
     """A guardrail is measured on its column of `metrics`."""
     guardrail = isinstance(spec, GuardrailSpec)
     column = pointer_to("metrics", spec.name) if guardrail else "/scores"
-    tested = [system.on_scale(spec.scale, side + column) for side, system in zip(_SIDES, own, strict=True)]
+    tested = [system.on_scale(spec.scale, f"/{side}{column}") for side, system in zip(request.sides, own, strict=True)]
     chosen = sequential_test(*tested, guardrail=guardrail) if request.sequential else _fixed_test(request, tested)
     before, after = (
         Side(chosen.summary(given), chosen.summary(scaled), chosen.standard_error(scaled))
@@ -137,12 +152,7 @@ def _measure(
 
 
 def _guardrail(request: ComparisonRequest, spec: GuardrailSpec, aligned: Aligned) -> Evidence:
-    column = pointer_to("metrics", spec.name)
     sides = {"candidate": aligned.systems[1], "baseline": aligned.systems[0]}
-    for side, system in sides.items():
-        if spec.name not in system.metrics:
-            message = f"A guardrail needs this column; the {side} has {listing(system.metrics) or 'no `metrics`'}"
-            raise Refusal.at(f"/{side}{column}", message)
     for side, system in sides.items():
         if nulls := int(np.isnan(system.metrics[spec.name]).sum()):
             return Failure(f"{side}_failed", f"the {side} has no {short(spec.name)} for {counted(nulls, 'sample')}")
@@ -173,10 +183,6 @@ def _layout_caveats(systems: list[System]) -> list[Caveat]:
 
 
 def compare(request: ComparisonRequest) -> Comparison:
-    request.check_loop()
-    request.check_missing(request.scale)
-    if request.paired_replicates and not request.paired:
-        raise Refusal.at("/paired_replicates", "Needs `paired: true`; leave it out when the items differ")
     spec = MetricSpec(
         name=request.metric,
         direction=request.direction,
@@ -195,6 +201,7 @@ def compare(request: ComparisonRequest) -> Comparison:
         systems, alpha, paired=request.paired, paired_replicates=request.paired_replicates
     )
     verdict.warnings = [
+        *_misspelt_metric(request),
         *aligned.warnings,
         *_depends_on_missing(request, spec, aligned, verdict.verdict),
         *_layout_caveats(systems),

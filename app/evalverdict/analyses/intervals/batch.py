@@ -6,10 +6,8 @@ from pydantic import Field, WrapValidator
 
 from evalverdict.analyses.intervals.mean import MeanRequest, mean_interval
 from evalverdict.analyses.intervals.proportion import ProportionRequest, ProportionResult, proportion_interval
-from evalverdict.contract.limits import Workload
-from evalverdict.contract.requests import Request
 from evalverdict.contract.results import Result
-from evalverdict.contract.slots import Entry, answer_each, batch_workload, keep_error, slot
+from evalverdict.contract.slots import Batch, Entry, answer_each, keep_error, slot
 from evalverdict.scores.mean import MeanResult
 
 
@@ -27,16 +25,13 @@ class MeanEntry(Entry):
     """The mean's interval; absent when there is a problem."""
 
 
-class IntervalBatchRequest(Request):
+class IntervalBatchRequest(Batch):
     """A dashboard's error bars."""
 
     proportions: list[Annotated[ProportionRequest, WrapValidator(keep_error)]] = Field(default_factory=list)
     """Requests as for /v1/intervals/proportion."""
     means: list[Annotated[MeanRequest, WrapValidator(keep_error)]] = Field(default_factory=list)
     """Requests as for /v1/intervals/mean."""
-
-    def workload(self) -> Workload:
-        return batch_workload([*self.proportions, *self.means])
 
 
 class IntervalBatch(Result):

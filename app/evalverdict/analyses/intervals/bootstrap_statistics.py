@@ -5,10 +5,10 @@ from enum import StrEnum
 
 import numpy as np
 
-from evalverdict.contract.checks import same_length, zero_one_unit
+from evalverdict.contract.checks import same_length
 from evalverdict.contract.fields import Ids, Probability, ScoreList
 from evalverdict.contract.refusal import Refusal
-from evalverdict.contract.requests import Request
+from evalverdict.contract.requests import Request, across_fields
 from evalverdict.scores.ids import Vocabulary
 from evalverdict.stats import sum_statistics
 from evalverdict.stats.clusters import Clusters
@@ -78,38 +78,42 @@ class BootstrapData(Request):
 
     def sides(self) -> dict[str, Floats]:
         given = {"scores": self.scores, "baseline": self.baseline, "candidate": self.candidate}
-        sides = {name: scores for name, scores in given.items() if scores is not None}
-        if list(sides) not in (["scores"], ["baseline", "candidate"]):
+        return {name: scores for name, scores in given.items() if scores is not None}
+
+    @across_fields
+    def _check_needs(self) -> None:
+        if list(self.sides()) not in (["scores"], ["baseline", "candidate"]):
             raise Refusal.at("/scores", "Give either `scores`, or both `baseline` and `candidate`")
-        return sides
+        needed = NEEDS.get(self.statistic)
+        for name in dict.fromkeys(NEEDS.values()):
+            if (getattr(self, name) is None) == (name == needed):
+                fault = "needs this field; give it" if name == needed else "does not use this field; set `statistic`"
+                raise Refusal.at(f"/{name}", f"The statistic `{self.statistic}` {fault}")
+
+    @across_fields
+    def _check_columns(self) -> None:
+        first_name, first = next(iter(self.sides().items()))
+        for name in ("candidate", "clusters", "weights", "denominators", "labels", "groups"):
+            if (column := getattr(self, name)) is None:
+                continue
+            same_length(f"/{name}", column, first_name, first)
+            if name in {"weights", "denominators"} and column.min() < 0:
+                raise Refusal.at(f"/{name}/{column.argmin()}", "Input should be at least 0")
+        if self.weights is not None and not self.weights.any():
+            raise Refusal.at("/weights", "All weights are 0; give at least one a positive weight")
+        if self.groups is not None and (other := (self.groups != 0) & (self.groups != 1)).any():
+            raise Refusal.at(f"/groups/{other.argmax()}", "A group should be 0 or 1")
+        if self.statistic is Statistic.F1 and self.labels is not None:
+            _positive_class([*self.sides().values(), self.labels])
 
 
-def _check(data: BootstrapData) -> None:
-    needed = NEEDS.get(data.statistic)
-    for name in dict.fromkeys(NEEDS.values()):
-        if (getattr(data, name) is None) == (name == needed):
-            fault = "needs this field; give it" if name == needed else "does not use this field; set `statistic`"
-            raise Refusal.at(f"/{name}", f"The statistic `{data.statistic}` {fault}")
-    first_name, first = next(iter(data.sides().items()))
-    for name in ("candidate", "clusters", "weights", "denominators", "labels", "groups"):
-        if (column := getattr(data, name)) is None:
-            continue
-        same_length(f"/{name}", column, first_name, first)
-        if name in {"weights", "denominators"} and column.min() < 0:
-            raise Refusal.at(f"/{name}/{column.argmin()}", "Input should be at least 0")
-    if data.weights is not None and not data.weights.any():
-        raise Refusal.at("/weights", "All weights are 0; give at least one a positive weight")
-    if data.groups is not None and (other := (data.groups != 0) & (data.groups != 1)).any():
-        raise Refusal.at(f"/groups/{other.argmax()}", "A group should be 0 or 1")
-
-
-def _positives(columns: dict[str, Floats]) -> list[Floats]:
-    classes = set(np.unique(np.concatenate(list(columns.values())))[:3].tolist())
+def _positive_class(columns: list[Floats]) -> float:
+    classes = set(np.unique(np.concatenate(columns))[:3].tolist())
     if classes == {0, 100}:
-        return [values / zero_one_unit(columns) for values in columns.values()]
+        return 100
     if len(classes - {1}) > 1:
         raise Refusal.at("/labels", "`f1` takes class 1 and one other class; use `macro_f1` for more")
-    return [(values == 1).astype(float) for values in columns.values()]
+    return 1
 
 
 def _sum_statistic(data: BootstrapData) -> SumStatistic:
@@ -118,7 +122,8 @@ def _sum_statistic(data: BootstrapData) -> SumStatistic:
         return sum_statistics.mean(sides[0] if len(sides) == 1 else sides[1] - sides[0])
     column = getattr(data, NEEDS[data.statistic])
     if data.statistic is Statistic.F1:
-        *sides, column = _positives(data.sides() | {"labels": column})
+        positive = _positive_class([*sides, column])
+        *sides, column = ((values == positive).astype(float) for values in (*sides, column))
     build = _OF_SUMS[data.statistic]
     if len(sides) == 2 and data.statistic is Statistic.F1:
         return build(sides[1], column).minus(build(sides[0], column))
@@ -129,7 +134,6 @@ def _sum_statistic(data: BootstrapData) -> SumStatistic:
 def build_statistic(
     data: BootstrapData, function: Callable[[Floats], float] | None = None
 ) -> SumStatistic | CountStatistic:
-    _check(data)
     clusters = None if data.clusters is None else Clusters(Vocabulary().encode(data.clusters))
     if function is None and (data.statistic is Statistic.MEAN or data.statistic in _OF_SUMS):
         statistic = _sum_statistic(data)

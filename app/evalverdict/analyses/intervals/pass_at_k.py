@@ -9,6 +9,7 @@ from evalverdict.analyses.intervals.mean import MeanRequest
 from evalverdict.contract.checks import zero_one_unit
 from evalverdict.contract.fields import PositiveCount
 from evalverdict.contract.refusal import Refusal
+from evalverdict.contract.requests import across_fields
 from evalverdict.contract.results import Result
 from evalverdict.scores.alignment import align
 from evalverdict.scores.mean import MeanResult, design_caveats, mean_of
@@ -22,6 +23,12 @@ class PassAtKRequest(MeanRequest):
 
     k: PositiveCount
     """How many tries an item gets. Every item needs at least this many samples."""
+
+    @across_fields
+    def _check_scores(self) -> None:
+        if self.replicates is not None:
+            raise Refusal.at("/replicates", "pass@k is defined for one prompt; send each replicate by itself")
+        zero_one_unit({"/scores": np.nan_to_num(self.scores)})
 
 
 class PassAtKResult(Result):
@@ -55,8 +62,6 @@ class _Chances(System):
 
 
 def pass_at_k(request: PassAtKRequest) -> PassAtKResult:
-    if request.replicates is not None:
-        raise Refusal.at("/replicates", "pass@k is defined for one prompt; send each replicate by itself")
     unit = zero_one_unit({"/scores": np.nan_to_num(request.scores)})
     (system,), warnings, _ = align({"": request}, request.missing)
     item_of = np.arange(system.n_scores) if system.item_of is None else system.item_of

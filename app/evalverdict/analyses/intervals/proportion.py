@@ -5,7 +5,7 @@ from enum import StrEnum
 from evalverdict.contract import caveats
 from evalverdict.contract.fields import Confidence, Count
 from evalverdict.contract.refusal import Refusal
-from evalverdict.contract.requests import Request
+from evalverdict.contract.requests import Request, across_fields
 from evalverdict.contract.results import Interval, Result, caveat
 from evalverdict.stats import proportion
 from evalverdict.stats.distributions import z_critical
@@ -27,9 +27,10 @@ class Tally(Request):
     n: Count
     """How many items there were."""
 
-    def check(self, pointer: str = "") -> None:
+    @across_fields
+    def _check_successes(self) -> None:
         if self.successes > self.n:
-            raise Refusal.at(f"{pointer}/successes", "Is more than `n`; count each item once")
+            raise Refusal.at("/successes", "Is more than `n`; count each item once")
 
 
 class ProportionRequest(Tally):
@@ -53,7 +54,6 @@ class ProportionResult(Result):
 
 
 def proportion_interval(request: ProportionRequest) -> ProportionResult:
-    request.check()
     successes, n, alpha = request.successes, request.n, 1 - request.confidence
     rate = successes / n if n else None
     warnings = []

@@ -5,6 +5,7 @@ import numpy as np
 from evalverdict.contract.fields import PositiveCount, Size
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import Refusal
+from evalverdict.contract.requests import across_fields
 from evalverdict.contract.results import Caveat, Record, Result, caveat
 from evalverdict.scores.alignment import align
 from evalverdict.scores.scores import Scores, TakesScores
@@ -26,6 +27,14 @@ class BudgetRequest(TakesScores):
     """The mean variance of one item's samples."""
     pilot: Scores | None = None
     """Scores with several samples of each item."""
+
+    @across_fields
+    def _check_one_source(self) -> None:
+        variances = self.between_item_variance, self.within_item_variance
+        if variances.count(None) != (0 if self.pilot is None else 2):
+            raise Refusal.at(
+                "/pilot", "Give either `pilot`, or both `between_item_variance` and `within_item_variance`"
+            )
 
     def workload(self) -> Workload:
         pilot = self.pilot.workload() if self.pilot else Workload()
@@ -57,11 +66,8 @@ class BudgetPlan(Result):
 
 
 def _variances(request: BudgetRequest) -> tuple[float, float, list[Caveat]]:
-    between, within = request.between_item_variance, request.within_item_variance
-    if request.pilot is None and between is not None and within is not None:
-        return between, within, []
-    if request.pilot is None or between is not None or within is not None:
-        raise Refusal.at("/pilot", "Give either `pilot`, or both `between_item_variance` and `within_item_variance`")
+    if request.pilot is None:
+        return request.between_item_variance or 0.0, request.within_item_variance or 0.0, []
     (pilot,), warnings, _ = align({"/pilot": request.pilot}, request.missing)
     if pilot.item_of is None or pilot.summary.n < 2:
         raise Refusal.at("/pilot/items", "A pilot needs at least 2 items, and repeated ids for several samples of them")

@@ -8,6 +8,7 @@ from pydantic import Field
 from evalverdict.analyses.plans.sizing import Design, PowerPlan, PowerRequest, solve
 from evalverdict.contract.fields import MAX_COUNT
 from evalverdict.contract.refusal import Refusal
+from evalverdict.contract.requests import across_fields
 from evalverdict.stats import power
 from evalverdict.stats.distributions import t_test_power
 from evalverdict.stats.numerics import at_least, first_true
@@ -19,11 +20,14 @@ class MeansPlanRequest(PowerRequest):
     standard_deviation: Annotated[float, Field(strict=True, gt=0, le=1e100)]
     """Of the paired differences."""
 
+    @across_fields
+    def _check_pairs(self) -> None:
+        if self.n == 1:
+            raise Refusal.at("/n", "A t-test needs at least 2 pairs")
+
 
 def plan_means(request: MeansPlanRequest) -> PowerPlan:
     sd, level, wanted = request.standard_deviation, request.level, request.power
-    if request.n == 1:
-        raise Refusal.at("/n", "A t-test needs at least 2 pairs")
 
     def power_of(difference: float, n: int) -> float:
         return t_test_power(abs(difference) / sd * math.sqrt(n), n - 1, level)

@@ -8,9 +8,9 @@ from evalverdict.analyses.plans.sizing import Design, PowerPlan, PowerRequest, s
 from evalverdict.contract.fields import MAX_COUNT, ScoreList
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import Refusal
-from evalverdict.contract.requests import Request
-from evalverdict.contract.results import Caveat, caveat
-from evalverdict.scores.paired_table import checked_table
+from evalverdict.contract.requests import Request, across_fields
+from evalverdict.contract.results import caveat
+from evalverdict.scores.paired_table import paired_table, pass_unit
 from evalverdict.stats import mcnemar_power
 from evalverdict.stats.numerics import at_most
 
@@ -23,6 +23,16 @@ class PairedPilot(Request):
     candidate: ScoreList
     """The candidate's, in the same order."""
 
+    def disagreements(self) -> int:
+        table = paired_table(self.baseline, self.candidate)
+        return table.candidate_only + table.baseline_only
+
+    @across_fields
+    def _check_scores(self) -> None:
+        pass_unit(self.baseline, self.candidate)
+        if not self.disagreements():
+            raise Refusal.at("", "The systems never disagree in it; run a larger pilot, or give `discordance`")
+
 
 class PairedPlanRequest(PowerRequest):
     """A plan for two systems that are right or wrong on the same items."""
@@ -31,6 +41,20 @@ class PairedPlanRequest(PowerRequest):
     """The share of items on which the two disagree."""
     pilot: PairedPilot | None = None
     """Scores to measure the discordance from, instead."""
+
+    def known_discordance(self) -> float:
+        if self.pilot is not None:
+            return self.pilot.disagreements() / len(self.pilot.baseline)
+        assert self.discordance is not None
+        return self.discordance
+
+    @across_fields
+    def _check_discordance(self) -> None:
+        if (self.pilot is None) == (self.discordance is None):
+            raise Refusal.at("/discordance", "Give either `discordance` or `pilot`")
+        if not at_most(abs(self.difference or 0.0), discordance := self.known_discordance()):
+            message = f"Is more than the discordance of {discordance:g}, but systems differ only where they disagree"
+            raise Refusal.at("/difference", f"{message}; lower it, and give it as a fraction")
 
     def workload(self) -> Workload:
         searches = self.n is None or self.n > 100_000
@@ -44,24 +68,8 @@ class PairedPlan(PowerPlan):
     """As given, or as measured in the pilot."""
 
 
-def _discordance(request: PairedPlanRequest) -> tuple[float, list[Caveat]]:
-    if request.pilot is None and request.discordance is not None:
-        return request.discordance, []
-    if request.pilot is None or request.discordance is not None:
-        raise Refusal.at("/discordance", "Give either `discordance` or `pilot`")
-    table, _ = checked_table(request.pilot.baseline, request.pilot.candidate, "/pilot")
-    discordant = table.candidate_only + table.baseline_only
-    if not discordant:
-        raise Refusal.at("/pilot", "The systems never disagree in it; run a larger pilot, or give `discordance`")
-    message = f"The pilot has only {discordant} disagreements, so the plan is rough. Run it until there are 10 or more."
-    return discordant / len(request.pilot.baseline), [caveat("small_sample", message)] if discordant < 10 else []
-
-
 def plan_paired(request: PairedPlanRequest) -> PairedPlan:
-    discordance, warnings = _discordance(request)
-    if not at_most(abs(request.difference or 0.0), discordance):
-        message = f"Is more than the discordance of {discordance:g}, but systems differ only where they disagree"
-        raise Refusal.at("/difference", f"{message}; lower it, and give it as a fraction")
+    discordance = request.known_discordance()
     level, wanted = request.level, request.power
     design = Design(
         method="exact_mcnemar",
@@ -71,5 +79,7 @@ def plan_paired(request: PairedPlanRequest) -> PairedPlan:
         power=lambda difference, n: mcnemar_power.power_curve(n, discordance, level)(difference),
     )
     plan = solve(request, design)
-    plan.warnings[:0] = warnings
+    if request.pilot and (count := request.pilot.disagreements()) < 10:
+        message = f"The pilot has only {count} disagreements, so the plan is rough. Run it until there are 10 or more."
+        plan.warnings.insert(0, caveat("small_sample", message))
     return PairedPlan(**dict(plan), discordance=discordance)

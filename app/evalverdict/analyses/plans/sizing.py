@@ -9,7 +9,7 @@ from pydantic import Field
 
 from evalverdict.contract.fields import MAX_COUNT, Number, PositiveCount
 from evalverdict.contract.refusal import Refusal
-from evalverdict.contract.requests import AtAlpha
+from evalverdict.contract.requests import AtAlpha, across_fields
 from evalverdict.contract.results import Result, caveat
 from evalverdict.stats.numerics import FORGIVEN
 
@@ -27,6 +27,15 @@ class PowerRequest(AtAlpha):
     @property
     def level(self) -> float:
         return self.alpha / self.comparisons
+
+    @across_fields
+    def _check_question(self) -> None:
+        if self.power <= self.level:
+            raise Refusal.at("/power", "Is no more than `alpha`, which chance alone reaches; 0.8 is usual")
+        if self.difference is None and self.n is None:
+            raise Refusal.at("/difference", "Give `difference`, `n`, or both")
+        if self.difference is not None and abs(self.difference) < 1e-300:
+            raise Refusal.at("/difference", "No size detects a difference of 0; give the smallest that matters")
 
 
 class PowerPlan(Result):
@@ -61,16 +70,10 @@ def too_fine(pointer: str) -> Refusal:
 
 def solve(request: PowerRequest, design: Design) -> PowerPlan:
     difference, n = request.difference, request.n
-    if request.power <= request.level:
-        raise Refusal.at("/power", "Is no more than `alpha`, which chance alone reaches; 0.8 is usual")
-    if difference is not None and abs(difference) < 1e-300:
-        raise Refusal.at("/difference", "No size detects a difference of 0; give the smallest that matters")
-    if n is None:
-        if difference is None:
-            raise Refusal.at("/difference", "Give `difference`, `n`, or both")
+    if n is None and difference is not None:
         n = design.size(difference)
-        if n is None or n > MAX_COUNT:
-            raise too_fine("/difference")
+    if n is None or n > MAX_COUNT:
+        raise too_fine("/difference")
     difference = difference or design.detectable(n)
     if not difference:
         message = f"No difference reaches that power at a size of {n:,}. Raise `n`."

@@ -3,6 +3,7 @@
 from evalverdict.analyses.plans.sizing import Design, PowerPlan, PowerRequest, rounded_up, solve
 from evalverdict.contract.fields import Probability
 from evalverdict.contract.refusal import Refusal
+from evalverdict.contract.requests import across_fields
 from evalverdict.contract.results import caveat
 from evalverdict.stats import power
 from evalverdict.stats.numerics import FORGIVEN
@@ -14,11 +15,14 @@ class UnpairedPlanRequest(PowerRequest):
     baseline_rate: Probability
     """The baseline's accuracy."""
 
+    @across_fields
+    def _check_rate(self) -> None:
+        if not -FORGIVEN <= self.baseline_rate + (self.difference or 0.0) <= 1 + FORGIVEN:
+            raise Refusal.at("/difference", "Takes `baseline_rate` outside 0 to 1; lower it, and give it as a fraction")
+
 
 def plan_unpaired(request: UnpairedPlanRequest) -> PowerPlan:
     rate, level, wanted = request.baseline_rate, request.level, request.power
-    if not -FORGIVEN <= rate + (request.difference or 0.0) <= 1 + FORGIVEN:
-        raise Refusal.at("/difference", "Takes `baseline_rate` outside 0 to 1; lower it, and give it as a fraction")
     design = Design(
         method="z",
         formula=lambda difference: power.unpaired_size(rate, difference, level, wanted),

@@ -6,9 +6,9 @@ from evalverdict.analyses.significance.shared import SignificanceResult, melding
 from evalverdict.contract.fields import Count, PositiveCount, ScoreList
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import Refusal
-from evalverdict.contract.requests import AtAlpha, Request
+from evalverdict.contract.requests import AtAlpha, Request, across_fields
 from evalverdict.contract.results import Caveat, caveat
-from evalverdict.scores.paired_table import PairedTable, checked_table
+from evalverdict.scores.paired_table import PairedTable, paired_table, pass_unit
 from evalverdict.stats.mcnemar import ExactMcNemar, ScoreMcNemar, exact_p_value, score_p_value
 from evalverdict.stats.numerics import at_most
 
@@ -30,6 +30,11 @@ class DiscordantCounts(Request):
     n: PositiveCount | None = None
     """All items. Without it there is a p-value, but no difference or interval."""
 
+    @across_fields
+    def _check_total(self) -> None:
+        if self.n is not None and self.n < self.candidate_only + self.baseline_only:
+            raise Refusal.at("/n", "Is less than the two counts together; it counts all items")
+
 
 class McNemarRequest(AtAlpha):
     """Either two lists of 0/1 scores, or their counts."""
@@ -42,6 +47,13 @@ class McNemarRequest(AtAlpha):
     """The disagreements, instead of the two lists."""
     method: McNemarMethod = McNemarMethod.EXACT
     """Which test to run."""
+
+    @across_fields
+    def _check_one_source(self) -> None:
+        if self.counts is None and self.baseline is not None and self.candidate is not None:
+            pass_unit(self.baseline, self.candidate)
+        elif self.counts is None or self.baseline is not None or self.candidate is not None:
+            raise Refusal.at("/counts", "Give either `counts`, or both `baseline` and `candidate`")
 
     def workload(self) -> Workload:
         scores = max((len(side) for side in (self.baseline, self.candidate) if side is not None), default=0)
@@ -56,14 +68,11 @@ class McNemarResult(SignificanceResult):
 
 
 def _table(request: McNemarRequest) -> tuple[PairedTable, float]:
-    counts = request.counts
-    if counts is None and request.baseline is not None and request.candidate is not None:
-        return checked_table(request.baseline, request.candidate)
-    if counts is None or request.baseline is not None or request.candidate is not None:
-        raise Refusal.at("/counts", "Give either `counts`, or both `baseline` and `candidate`")
-    if counts.n is not None and counts.n < counts.candidate_only + counts.baseline_only:
-        raise Refusal.at("/counts/n", "Is less than the two counts together; it counts all items")
-    return PairedTable(candidate_only=counts.candidate_only, baseline_only=counts.baseline_only, n=counts.n), 1.0
+    if request.counts is not None:
+        return PairedTable(**dict(request.counts)), 1.0
+    assert request.baseline is not None
+    assert request.candidate is not None
+    return paired_table(request.baseline, request.candidate), pass_unit(request.baseline, request.candidate)
 
 
 def mcnemar_test(request: McNemarRequest) -> McNemarResult:

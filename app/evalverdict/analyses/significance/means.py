@@ -8,7 +8,7 @@ from evalverdict.contract import caveats
 from evalverdict.contract.checks import same_length
 from evalverdict.contract.fields import Flag, PositiveCount, ScoreList, Seed
 from evalverdict.contract.limits import Workload
-from evalverdict.contract.requests import AtAlpha
+from evalverdict.contract.requests import AtAlpha, across_fields
 from evalverdict.contract.results import caveat
 from evalverdict.stats.numerics import at_most, generator, magnitude_of
 from evalverdict.stats.permutation import shuffle_test, sign_flip_test
@@ -39,6 +39,11 @@ class MeansRequest(AtAlpha):
     seed: Seed = 0
     """Fixes the random arrangements."""
 
+    @across_fields
+    def _check_pairs(self) -> None:
+        if self.paired:
+            same_length("/candidate", self.candidate, "baseline", self.baseline)
+
     def workload(self) -> Workload:
         n = max(len(self.baseline), len(self.candidate))
         seconds = 5e-8 * n
@@ -61,8 +66,6 @@ class MeansResult(SignificanceResult):
 
 def means_test(request: MeansRequest) -> MeansResult:
     baseline, candidate = request.baseline, request.candidate
-    if request.paired:
-        same_length("/candidate", candidate, "baseline", baseline)
     magnitude = max(magnitude_of(baseline), magnitude_of(candidate))
     test = paired_t(baseline, candidate, magnitude) if request.paired else welch_t(baseline, candidate, magnitude)
     if request.method is MeansMethod.PERMUTATION and len(baseline) + len(candidate) > 2:
@@ -88,8 +91,11 @@ def _permutation(request: MeansRequest, test: TTest) -> MeansResult:
     found = permute(request.baseline, request.candidate, request.resamples, generator(request.seed))
     warnings = []
     if not at_most(found.smallest_p_value, request.alpha):
-        code, fix = ("small_sample", "Add scores") if found.exhaustive else ("few_resamples", "Raise `resamples`")
-        warnings.append(caveat(code, f"No data could give a p-value under {found.smallest_p_value:.3g} here. {fix}."))
+        cause = f"No data could give a p-value under {found.smallest_p_value:.3g} here."
+        if found.exhaustive:
+            warnings.append(caveat("small_sample", f"{cause} Add scores."))
+        else:
+            warnings.append(caveat("few_resamples", f"{cause} Raise `resamples`."))
     return MeansResult(
         method=request.method,
         warnings=warnings,

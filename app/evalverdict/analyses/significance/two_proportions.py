@@ -6,7 +6,7 @@ from evalverdict.analyses.intervals.proportion import Tally
 from evalverdict.analyses.significance.shared import SignificanceResult, melding_seconds
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import Refusal
-from evalverdict.contract.requests import AtAlpha
+from evalverdict.contract.requests import AtAlpha, across_fields
 from evalverdict.contract.results import caveat
 from evalverdict.stats.two_proportions import FisherExact, Group, PooledZ
 
@@ -28,6 +28,12 @@ class TwoProportionsRequest(AtAlpha):
     method: TwoProportionsMethod = TwoProportionsMethod.Z
     """Which test to run."""
 
+    @across_fields
+    def _check_groups(self) -> None:
+        for side, tally in (("baseline", self.baseline), ("candidate", self.candidate)):
+            if tally.n == 0:
+                raise Refusal.at(f"/{side}/n", "A group without items cannot be compared; give at least 1")
+
     def workload(self) -> Workload:
         return Workload(melding_seconds(max(self.baseline.n, self.candidate.n)))
 
@@ -39,15 +45,8 @@ class TwoProportionsResult(SignificanceResult):
     """z; null for the exact test, which has none."""
 
 
-def _group(tally: Tally, pointer: str) -> Group:
-    tally.check(pointer)
-    if tally.n == 0:
-        raise Refusal.at(f"{pointer}/n", "A group without items cannot be compared; give at least 1")
-    return Group(tally.successes, tally.n)
-
-
 def two_proportions_test(request: TwoProportionsRequest) -> TwoProportionsResult:
-    groups = _group(request.baseline, "/baseline"), _group(request.candidate, "/candidate")
+    groups = Group(**dict(request.baseline)), Group(**dict(request.candidate))
     if request.method is TwoProportionsMethod.EXACT:
         exact = FisherExact(*groups)
         return TwoProportionsResult.of(exact, request.alpha, method=request.method, warnings=[], test_statistic=None)

@@ -8,6 +8,7 @@ from evalverdict.analyses.simulations.world import Rate, Trials, rate_of
 from evalverdict.contract.fields import Confidence, PositiveCount, Probability
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import Refusal
+from evalverdict.contract.requests import across_fields
 from evalverdict.contract.results import Record, Result
 from evalverdict.stats.clusters import clustered_wilson, robust_standard_error
 from evalverdict.stats.distributions import z_critical
@@ -24,6 +25,11 @@ class CoverageSimulationRequest(Trials):
     """Samples of each item. 1 is the same as none."""
     confidence: Confidence = 0.95
     """The intervals' confidence level."""
+
+    @across_fields
+    def _check_items(self) -> None:
+        if (self.samples_per_item or 1) > 1 and self.n_items < 2:
+            raise Refusal.at("/n_items", "An interval over repeats needs at least 2 items")
 
     def workload(self) -> Workload:
         samples = self.samples_per_item or 1
@@ -56,8 +62,6 @@ class SimulatedCoverage(Result):
 
 def simulate_coverage(request: CoverageSimulationRequest) -> SimulatedCoverage:
     bank, rng, samples, n = request.bank(), generator(request.seed), request.samples_per_item or 1, request.n_items
-    if samples > 1 and n < 2:
-        raise Refusal.at("/n_items", "An interval over repeats needs at least 2 items")
     truth, alpha = bank.true_mean(request.accuracy, samples), 1 - request.confidence
     critical, estimates, covered = z_critical(alpha), [], defaultdict(list)
     for trials in request.batches(1):

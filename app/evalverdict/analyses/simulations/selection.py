@@ -7,7 +7,7 @@ from evalverdict.analyses.simulations.world import Accuracies, Rate, Trials, rat
 from evalverdict.contract.fields import Probability
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import Refusal
-from evalverdict.contract.requests import AtAlpha
+from evalverdict.contract.requests import AtAlpha, across_fields
 from evalverdict.contract.results import Record, Result
 from evalverdict.stats.mcnemar import exact_p_value
 from evalverdict.stats.numerics import ROUNDING, Flags, at_most, generator
@@ -21,6 +21,11 @@ class SelectionSimulationRequest(AtAlpha, Trials):
     """The baseline's true accuracy."""
     accuracies: Accuracies
     """Each candidate's true accuracy."""
+
+    @across_fields
+    def _check_items(self) -> None:
+        if self.n_items < 2:
+            raise Refusal.at("/n_items", "Splitting the items in half needs at least 2")
 
     def workload(self) -> Workload:
         systems = len(self.accuracies) + 1
@@ -57,8 +62,6 @@ class SimulatedSelection(Result):
 
 def simulate_selection(request: SelectionSimulationRequest) -> SimulatedSelection:
     bank, rng, n = request.bank(), generator(request.seed), request.n_items
-    if n < 2:
-        raise Refusal.at("/n_items", "Splitting the items in half needs at least 2")
     truths = np.array(request.accuracies)
     useless, best = truths <= request.baseline_accuracy, np.flatnonzero(truths == truths.max())
     inflation = corrected_inflation = 0.0

@@ -8,7 +8,7 @@ from pydantic import Field
 from evalverdict.contract.fields import PositiveCount, Probability, Seed
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import Refusal
-from evalverdict.contract.requests import Request
+from evalverdict.contract.requests import Request, across_fields
 from evalverdict.contract.results import Caveat, Interval, Record, caveat
 from evalverdict.stats.distributions import z_critical
 from evalverdict.stats.numerics import Flags, batch_sizes
@@ -27,6 +27,14 @@ class World(Request):
     interaction_sd: Spread = 0.7
     """The SD of each system's own luck with each item. The larger it is, the more often systems disagree."""
 
+    def bank(self) -> ItemBank:
+        return ItemBank(self.difficulty_sd, self.interaction_sd)
+
+    @across_fields
+    def _check_spread(self) -> None:
+        if self.bank().spread < 1e-9:
+            raise Refusal.at("", "With both SDs at 0 every item is the same; give one a positive value")
+
 
 class InWorld(Request):
     world: World = World()
@@ -37,10 +45,7 @@ class InWorld(Request):
     """Fixes the draws."""
 
     def bank(self) -> ItemBank:
-        bank = ItemBank(self.world.difficulty_sd, self.world.interaction_sd)
-        if bank.spread < 1e-9:
-            raise Refusal.at("/world", "With both SDs at 0 every item is the same; give one a positive value")
-        return bank
+        return self.world.bank()
 
 
 class Trials(InWorld):

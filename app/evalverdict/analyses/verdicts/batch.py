@@ -3,18 +3,25 @@
 from typing import Annotated
 
 import numpy as np
-from pydantic import Field, WrapValidator
+from pydantic import AfterValidator, Field, WrapValidator
 
 from evalverdict.analyses.corrections import ADJUST, Correction
 from evalverdict.analyses.verdicts.runs import VerdictRequest, measure_runs
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import Problem, Refusal
-from evalverdict.contract.requests import Request
+from evalverdict.contract.requests import as_validator
 from evalverdict.contract.results import Result
-from evalverdict.contract.slots import Entry, answer_each, batch_workload, keep_error, slot
-from evalverdict.decision.evidence import Case
+from evalverdict.contract.slots import Batch, Entry, answer_each, keep_error, slot
 from evalverdict.decision.ruling import rule_on
 from evalverdict.decision.verdict import Verdict
+
+
+def _check_no_stream(request: VerdictRequest) -> None:
+    if request.stream is not None:
+        raise Refusal.at("/stream", "A batch makes its own correction; leave `stream` out")
+
+
+_Hypothesis = Annotated[VerdictRequest, AfterValidator(as_validator(_check_no_stream)), WrapValidator(keep_error)]
 
 
 class VerdictEntry(Entry):
@@ -24,18 +31,18 @@ class VerdictEntry(Entry):
     """The verdict; absent when there is a problem."""
 
 
-class VerdictBatchRequest(Request):
+class VerdictBatchRequest(Batch):
     """Hypotheses to judge as one family."""
 
-    hypotheses: Annotated[list[Annotated[VerdictRequest, WrapValidator(keep_error)]], Field(min_length=1)]
+    hypotheses: Annotated[list[_Hypothesis], Field(min_length=1)]
     """Requests as for /v1/verdicts, without `stream`."""
     correction: Correction = Correction.HOLM
     """The correction for judging many. `none` suits a sweep of thresholds over one hypothesis."""
 
     def workload(self) -> Workload:
-        total = batch_workload(self.hypotheses)
+        total = super().workload()
         guardrails = sum(len(entry.guardrails) for entry in self.hypotheses if isinstance(entry, VerdictRequest))
-        return total._replace(memory=10_000 * (total.entries + guardrails))
+        return total._replace(memory=total.memory + 10_000 * (total.entries + guardrails))
 
 
 class VerdictBatch(Result):
@@ -45,14 +52,8 @@ class VerdictBatch(Result):
     """One for each hypothesis."""
 
 
-def _measure_in_batch(request: VerdictRequest) -> Case:
-    if request.stream is not None:
-        raise Refusal.at("/stream", "A batch makes its own correction; leave `stream` out")
-    return measure_runs(request)
-
-
 def judge_batch(request: VerdictBatchRequest) -> VerdictBatch:
-    cases = answer_each("hypotheses", request.hypotheses, _measure_in_batch)
+    cases = answer_each("hypotheses", request.hypotheses, measure_runs)
     p_values = [1.0 if isinstance(case, Problem) or case.p_value is None else case.p_value for case in cases]
     adjusted = ADJUST[request.correction](np.array(p_values)).tolist()
     answers = (

@@ -56,7 +56,8 @@ class VerdictRequest(LoopRules):
 
     def workload(self) -> Workload:
         runs = max(len(self.baseline), len(self.candidate))
-        return Workload((1.5e-4 + 3e-6 * runs) * (1 + len(self.guardrails)), "use fewer guardrails", scores=runs)
+        seconds = (1.5e-4 + 3e-6 * runs) * (1 + len(self.guardrails))
+        return Workload(seconds, "use fewer guardrails, or a shorter `hypothesis_id`", self.echo_bytes(), runs)
 
 
 def _failure(request: VerdictRequest, name: str) -> Failure | None:
@@ -168,7 +169,6 @@ def _measure(
 
 
 def measure_runs(request: VerdictRequest) -> Case:
-    request.check_loop()
     spec = request.metric_spec
     if failure := _failure(request, spec.name):
         return Case(request, spec, failure, [failure] * len(request.guardrails))

@@ -1,9 +1,9 @@
 """The usual names of columns, and when two names are the same."""
 
-import functools
 import re
-import unicodedata
 from collections.abc import Iterable
+
+from evalverdict.contract.text import folded
 
 SYSTEM = ("system", "model", "model_id", "method", "variant", "prompt", "model_name")
 ITEM = ("item", "item_id", "example_id", "doc_id", "question_id", "id")
@@ -18,11 +18,6 @@ KEYS = frozenset({*SYSTEM, *ITEM, *ITEM_OTHERWISE, *TASK, *SEED, *TERMINAL})
 NEVER_SCORES = frozenset({*KEYS, *DESIGN, *COUNTERS})
 
 _PREFIX = re.compile(r"^(metrics|params|metadata|tags)\.", re.IGNORECASE)
-
-
-@functools.lru_cache(4096)
-def folded(name: str) -> str:
-    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
 
 
 def unprefixed(name: str) -> str:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import polars as pl
 
 from evalverdict.contract.results import caveat
-from evalverdict.contract.text import counted, listing, quoted
+from evalverdict.contract.text import counted, folded, listing, quoted
 from evalverdict.readers.options import FileOptions
 from evalverdict.readers.source import ambiguous, unreadable
 from evalverdict.readers.tables import names
@@ -64,7 +64,7 @@ def score_columns(table: Table, taken: Collection[str | None]) -> list[str]:
 
 
 def the_metric(file: str, candidates: Sequence[str]) -> str:
-    choices = list({names.folded(name): name for name in reversed(candidates)}.values())[::-1]
+    choices = list({folded(name): name for name in reversed(candidates)}.values())[::-1]
     if not choices:
         raise unreadable(file, "It has no column of scores. Check that the run was scored, and that scores are numbers")
     if len(choices) > 1:

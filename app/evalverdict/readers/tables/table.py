@@ -8,6 +8,7 @@ import polars as pl
 
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.results import Caveat
+from evalverdict.contract.text import folded
 from evalverdict.readers.source import Reading, unreadable
 from evalverdict.readers.tables import names
 from evalverdict.readers.tables.cells import mostly_numbers
@@ -54,7 +55,7 @@ class TableBuilder:
 
     def __init__(self, file: str, reading: Reading) -> None:
         self._file, self._reading = file, reading
-        self._named = {names.folded(name) for name in reading.named}
+        self._named = {folded(name) for name in reading.named}
         self._seen: dict[str, None] = {}
         self._text: set[str] = set()
         self._kept: set[str] = set()
@@ -62,7 +63,7 @@ class TableBuilder:
         self._rows = self._cells = 0
 
     def is_named(self, column: str) -> bool:
-        return not self._named.isdisjoint((names.folded(column), names.plain(column)))
+        return not self._named.isdisjoint((folded(column), names.plain(column)))
 
     def keep(self, *columns: str) -> None:
         self._kept.update(columns)

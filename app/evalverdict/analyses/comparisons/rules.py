@@ -1,0 +1,36 @@
+"""The options of a comparison, which leaderboards and files share in part."""
+
+from evalverdict.contract.fields import Flag, Size
+from evalverdict.contract.refusal import Refusal
+from evalverdict.contract.requests import AtAlpha, across_fields
+from evalverdict.contract.scale import Scale
+from evalverdict.decision.criteria import Direction, ImprovementMode
+from evalverdict.scores.scores import Missing, TakesScores
+
+_NO_ZERO = "0 is the best score where lower is better, and has no log; use `drop`, or fill in a worst case"
+
+
+class ScoreRules(AtAlpha, TakesScores):
+    direction: Direction = Direction.HIGHER_IS_BETTER
+    """Which way is better."""
+
+    @across_fields
+    def _check_zero_is_worst(self) -> None:
+        if self.missing is Missing.ZERO and self.direction is Direction.LOWER_IS_BETTER:
+            raise Refusal.at("/missing", _NO_ZERO)
+
+
+class ComparisonRules(ScoreRules):
+    scale: Scale = Scale.LINEAR
+    """The scale to test on."""
+    improvement_threshold: Size = 0.0
+    """The smallest improvement that matters."""
+    improvement_mode: ImprovementMode = ImprovementMode.ABSOLUTE
+    """Whether the improvement and its threshold are in the scores' unit or relative to the baseline."""
+    paired_replicates: Flag = False
+    """Whether both sides ran under the same replicates, with the same ids."""
+
+    @across_fields
+    def _check_zero_is_on_scale(self) -> None:
+        if self.missing is Missing.ZERO and self.scale is Scale.LOG:
+            raise Refusal.at("/missing", _NO_ZERO)
