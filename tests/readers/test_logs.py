@@ -6,7 +6,7 @@ import json
 import pytest
 
 from evalverdict.contract.limits import Limits
-from evalverdict.readers.formats.inspect_log import zipfile
+from evalverdict.readers.formats.inspect_archive import zipfile
 from tests.helpers import codes, means, read_scores, refusal
 
 STAMP = "2026-01-02T03-04-05.678"

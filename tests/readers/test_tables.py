@@ -39,6 +39,11 @@ AS_SAVED = {
     "percent": "system,item,score\n" + "".join(f"{system},{item},{100 * score:g}%\n" for system, item, score in ROWS),
     "pandas' index": "".join(f"{index or ''},{line}\n" for index, line in enumerate(CLEAN.splitlines())),
     "joined files": CLEAN.replace("new,q3", "system,item,score\nnew,q3"),
+    "markdown": "|system|item|score|\n|-|:-:|--:|\n" + "".join(f"|{row[0]}|{row[1]}|{row[2]}|\n" for row in ROWS),
+    "rules": CLEAN.replace("score\n", "score\n------,----,-----\n") + "------,----,-----\n",
+    "padded notes of two lines": CLEAN.replace("\n", ', "one,two,3,4\nfive,six,7,8\n" \n').replace(
+        ', "one,two,3,4\nfive,six,7,8\n" ', ",note", 1
+    ),
     "json lines": "\n".join(map(json.dumps, RECORDS)),
     "json list": json.dumps(RECORDS, indent=2),
     "parquet": parquet(RECORDS),
@@ -103,6 +108,12 @@ def test_several_readings_are_never_guessed_between(tmp_path, table, option, cho
         (CLEAN.replace("new,q2", "New,q2"), "Spell one system one way"),
         (CLEAN.replace("new,q2", "\uff4eew,q2"), "Spell one system one way"),
         (CLEAN.replace("old,q2", 'old,"q2'), "quote"),
+        (CLEAN.replace("old,q2", 'old,"q2').replace("new,q1", 'new,"q1"'), "quote"),
+        ("{}\n{}\n", "no fields"),
+        ("{}", "no fields"),
+        ("[{}, {}]", "no fields"),
+        ('{"a": {}}\n{"a": {}}', "no fields"),
+        (parquet({"score": [1], " score": [0]}), "Two columns"),
         (CLEAN.encode("utf-16"), "UTF-8"),
         (AS_SAVED["json lines"][:-5], "Line 6 is not valid JSON"),
         ("# results\n" + AS_SAVED["json lines"], "JSON with other text above it"),
@@ -132,3 +143,37 @@ def test_parquet_is_read_whole_across_batches_and_within_limits(tmp_path):
     (system,) = read_scores(tmp_path, files).systems
     assert (system.n_items, system.estimate) == (9000, pytest.approx(1 / 3))
     assert refusal(read_scores, tmp_path, files, Limits(max_file_cells=5000)).code == "too_large"
+
+
+@pytest.mark.parametrize("name", ["^s$", "*", "^.*$", "^[$"])
+@pytest.mark.parametrize("save", [lambda frame: frame.write_csv(), lambda frame: frame.write_ndjson(), parquet])
+def test_a_columns_name_is_never_a_pattern(tmp_path, name, save):
+    wide = {"t": save(pl.DataFrame({"item": ["a", "b"], "s": [1, 1], name: [0, 1]}))}
+    assert means(read_scores(tmp_path, wide)) == {"s": 1, name: 0.5}
+    assert means(read_scores(tmp_path, wide, metric=name)) == {"t": 0.5}
+    long = {"t": save(pl.DataFrame({name: ["old", "old", "new", "new"], "item": [1, 2, 1, 2], "s": [0, 1, 1, 1]}))}
+    assert means(read_scores(tmp_path, long, system_column=name)) == {"old": 0.5, "new": 1}
+    assert means(read_scores(tmp_path, long, where=[f"{name}=old"])) == {"t": 0.5}
+
+
+@pytest.mark.parametrize("kind", [pl.String, pl.Categorical])
+def test_long_cells_that_parquet_stores_once_count_for_every_row(tmp_path, kind):
+    text = pl.Series(["x" * 100_000], dtype=kind).gather([0] * 3000)
+    files = {"t.parquet": parquet({"item": range(3000), "score": [0, 1, 1] * 1000, "text": text})}
+    assert refusal(read_scores, tmp_path, files, Limits(max_file_bytes=50_000_000)).code == "too_large"
+    # Only the first thousand rows of a column of text are unpacked.
+    assert means(read_scores(tmp_path, files, Limits(max_file_bytes=150_000_000))) == {"t": 2 / 3}
+
+
+@pytest.mark.parametrize(("count", "compared"), [(40, 40), (100, 100), (103, 100)])
+def test_further_columns_are_compared_or_named_as_left_out(tmp_path, count, compared):
+    frame = pl.DataFrame(RECORDS).with_columns(**{f"c{index}": pl.col("score") + index for index in range(count)})
+    found = read_scores(tmp_path, {"t.csv": frame.write_csv()}, metric="score")
+    assert list(found.comparison.metrics) == [f"c{index}" for index in range(compared)]
+    left_out = [warning.message for warning in found.warnings if warning.code == "ignored_columns"]
+    assert ["'c100', 'c101', 'c102'" in message for message in left_out] == [True] * (count > compared)
+
+
+def test_half_of_a_surrogate_pair_in_an_answer_does_no_harm(tmp_path):
+    lines = "\n\n".join(json.dumps(record | {"answer": "cut \ud83d"}) for record in RECORDS)
+    assert means(read_scores(tmp_path, {"t.jsonl": lines})) == {"old": 0.5, "new": 0.8}

@@ -18,6 +18,7 @@ from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.results import Result
 from evalverdict.contract.text import listing, printable, short
 from evalverdict.decision.verdict import Outcome, Verdict
+from evalverdict.readers.formats import NOT_RESULTS, SUFFIXES
 from evalverdict.readers.options import RunFileOptions, ScoreFileOptions
 from evalverdict.readers.source import Source, unreadable
 from evalverdict.reports.content.files import files_report
@@ -30,8 +31,6 @@ from evalverdict.settings import load_settings
 
 Flags = dict[str, Any]
 _OUTPUT_FLAGS = {"paths", "as_json", "markdown", "html", "fail_on"}
-_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".eval"}
-_INSPECT_MANIFESTS = {"logs.json", "eval-set.json", "listing.json"}
 _OPTIONS = {*ScoreFileOptions.model_fields, *RunFileOptions.model_fields}
 
 
@@ -106,11 +105,11 @@ def _files(path: Path) -> list[Path]:
     found = [
         each
         for each in sorted(path.rglob("*"))
-        if each.is_file() and each.suffix.lower() in _SUFFIXES and each.name not in _INSPECT_MANIFESTS
+        if each.is_file() and each.suffix.lower() in SUFFIXES and each.name not in NOT_RESULTS
         if not any(part.startswith(".") for part in each.relative_to(path).parts)
     ]
     if not found:
-        raise unreadable(str(path), f"It holds no file that ends in {listing(sorted(_SUFFIXES), most=10)}")
+        raise unreadable(str(path), f"It holds no file that ends in {listing(SUFFIXES, most=len(SUFFIXES))}")
     return found
 
 

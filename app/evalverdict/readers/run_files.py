@@ -14,7 +14,7 @@ from evalverdict.contract.requests import parse
 from evalverdict.contract.text import folded, quoted, short
 from evalverdict.decision.criteria import LoopRules, MetricRules
 from evalverdict.decision.verdict import Verdict
-from evalverdict.readers.formats.detection import read_tables
+from evalverdict.readers.formats.reading import read_tables
 from evalverdict.readers.options import RunFileOptions
 from evalverdict.readers.source import Reading, Source, ambiguous, path_of, unreadable
 from evalverdict.readers.tables import names, roles
@@ -42,7 +42,8 @@ class _RunTable:
         self.seed = roles.role_column(table, options, "seed_column", names.SEED)
         self.terminal = roles.role_column(table, options, "terminal_column", names.TERMINAL)
         system = roles.role_column(table, options, "system_column", names.SYSTEM)
-        self.table = roles.without_summaries(table, system, self.seed)
+        labelled = bool(system or self.seed or self.terminal or options.where)
+        self.table = roles.with_gaps(roles.without_summaries(table, system, self.seed), labelled=labelled)
         self.metrics = roles.score_columns(self.table, {self.seed, self.terminal, system})
         if system is not None:
             self.systems = roles.system_names(self.table, system)

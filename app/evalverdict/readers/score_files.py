@@ -16,7 +16,7 @@ from evalverdict.contract.text import counted, folded, quoted
 from evalverdict.readers.options import ScoreFileOptions
 from evalverdict.readers.source import Source, ambiguous
 from evalverdict.readers.tables.roles import named_system
-from evalverdict.readers.tables.systems import as_scores, read_systems
+from evalverdict.readers.tables.systems import as_scores, further_names, read_systems
 from evalverdict.scores.mean import MeanResult
 
 _USUALLY_LOWER = re.compile(r"(^|[_./])(loss|error|errors|wer|cer|latency|cost|tokens|seconds|time|ms)($|[_./])")
@@ -31,8 +31,9 @@ def compare_files(sources: Sequence[Source], options: ScoreFileOptions, limits: 
         parts = {name: each for name, each in parts.items() if name in {baseline, candidate}}
     for each in parts.values():
         limits.hold("max_scores", sum(len(part.scores) for part in each), "scores for one system")
-    scores = dict(zip(parts, as_scores(parts, with_metrics=candidate is not None), strict=True))
-    warnings += _direction_caveats(metric, options, len(scores))
+    further, left_out = further_names(parts, (each.name for each in options.guardrails)) if candidate else ([], [])
+    scores = dict(zip(parts, as_scores(parts, set(further)), strict=True))
+    warnings += left_out + _direction_caveats(metric, options, len(scores))
 
     def request(model: type[AnyRequest], **fields: Any) -> AnyRequest:
         shared = {option: value for option, value in options if option in model.model_fields and option != "metric"}

@@ -1,5 +1,6 @@
 """A file to read, and what all files of one request share."""
 
+import errno
 import io
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,9 +12,14 @@ from evalverdict.contract.limits import Limits
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.text import listing, short
 
+NO_ROOM = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS}
+"""Failures to write a scratch file, which are no fault of the file being read."""
+
 
 @dataclass(frozen=True)
 class Source:
+    """A file to read."""
+
     name: str
     """As the user knows it, with its folder if that is known."""
     path: Path
@@ -67,6 +73,7 @@ def ambiguous(file: str, cause: str, option: str, choices: Sequence[str]) -> Ref
 
 
 def _refusal(code: str, file: str, cause: str, option: str | None, choices: Sequence[str]) -> Refusal:
+    choices = [str(choice).strip() for choice in choices]
     fix = f" Set `{option}` to one of {listing(choices, most=30)}." if option and choices else ""
     detail = f"{short(file, 200)}: {cause}.{fix}"
     return Refusal(code, detail, [(f"/{option or 'files'}", detail)], option, choices)

@@ -6,6 +6,7 @@ import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from typing import IO
 
 import polars as pl
@@ -13,7 +14,9 @@ import polars as pl
 from evalverdict.contract.limits import MIB
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.text import quoted
-from evalverdict.readers.source import Reading, Source, unreadable
+from evalverdict.readers.formats.glance import Glance
+from evalverdict.readers.formats.valueless import NO_VALUE, ValuelessRows
+from evalverdict.readers.source import Reading, unreadable
 from evalverdict.readers.tables import names
 from evalverdict.readers.tables.table import UNNAMED, Table, TableBuilder, in_batches
 
@@ -21,14 +24,19 @@ from evalverdict.readers.tables.table import UNNAMED, Table, TableBuilder, in_ba
 _DELIMITERS = "\t;|,"
 _LONGEST_LINE = 16 * MIB
 _NUMBER = re.compile(r"\s*([+-]?[\d.,]*\d(e[+-]?\d+)? ?%?|true|false)\s*", re.IGNORECASE)
-_DECORATION = re.compile(r"[\s=:_+-]*|```\w*|sep=.?")
+_PADDING = re.compile(r'" +(?=[\t;|,\r\n]|$)')
 _JSON_BELOW = re.compile(r'(.*\n){1,5}\s*(\[\s*)?\{\s*"[^"\t\n]+"\s*:[^\t\n]*\n')
 
 csv.field_size_limit(_LONGEST_LINE)
 
 
-def read_delimited(source: Source, reading: Reading) -> Table:
-    builder = TableBuilder(source.name, reading)
+def recognises(glance: Glance) -> bool:
+    return glance.complete
+
+
+def read(glance: Glance, reading: Reading) -> Table:
+    source = glance.source
+    builder, valueless = TableBuilder(source.name, reading), ValuelessRows(reading)
     with source.text() as text:
         head = text.read(MIB // 4)
         if "\0" in head:
@@ -37,7 +45,7 @@ def read_delimited(source: Source, reading: Reading) -> Table:
             raise unreadable(source.name, "It is JSON with other text above it. Remove the lines before the JSON")
         delimiter = _delimiter(head)
         text.seek(0)
-        rows = _rows(source.name, text, delimiter)
+        rows = _rows(source.name, text, delimiter, valueless)
         top = list(itertools.islice(rows, 40))
         if not top:
             raise unreadable(source.name, "It is empty. Check that the run finished and was saved")
@@ -49,7 +57,7 @@ def read_delimited(source: Source, reading: Reading) -> Table:
             wanted = builder.wants(columns, len(batch))
             cells = list(zip(*batch, strict=False))
             builder.add({name: pl.Series(cells[columns[name]], dtype=pl.String) for name in wanted}, lines)
-    return builder.table(delimiter=delimiter)
+    return valueless.noted_in(builder.table(delimiter=delimiter), header_line=top[start][0])
 
 
 def _delimiter(head: str) -> str:
@@ -63,37 +71,32 @@ def _delimiter(head: str) -> str:
     return best if regularity(best) else ","
 
 
-def _lines(text: IO[str]) -> Iterator[str]:
+def _lines(text: IO[str], taken: list[str]) -> Iterator[str]:
     while line := text.readline(_LONGEST_LINE):
         if len(line) == _LONGEST_LINE:
             raise Refusal("too_large", f"A line is longer than {_LONGEST_LINE:,} characters. Send one result a line.")
+        taken.append(line)
         yield line
 
 
-def _rows(file: str, text: IO[str], delimiter: str) -> Iterator[tuple[int, list[str], int]]:
-    """The rows that hold anything but rules and blanks, each with its line and size."""
-    reader = csv.reader(_lines(text), delimiter=delimiter, skipinitialspace=True)
-    line = 1
+def _rows(file: str, text: IO[str], delimiter: str, valueless: ValuelessRows) -> Iterator[tuple[int, list[str], int]]:
+    """The rows that hold a value, each with its line and size."""
+    taken: list[str] = []
+    reader, line = partial(csv.reader, delimiter=delimiter, skipinitialspace=True), 1
     try:
-        for row in reader:
+        for row in reader(_lines(text, taken)):
+            if len(taken) > 1:
+                # A stray quote within a line does no harm, but one left open would swallow the rows below it.
+                next(reader((_PADDING.sub('"', each) for each in taken), strict=True))
             joined = "".join(row)
-            if not _DECORATION.fullmatch(joined):
+            if NO_VALUE.fullmatch(joined):
+                valueless.note(line, row, taken[0])
+            else:
                 yield line, row, len(joined) + 8 * len(row)
-            # An unclosed quote swallows the rows below it into one cell, which then looks like those rows.
-            if reader.line_num > line and any(_swallows_rows(cell, delimiter, len(row)) for cell in row[-1:]):
-                raise csv.Error("a quote is never closed")
-            line = reader.line_num + 1
+            line += len(taken)
+            taken.clear()
     except csv.Error as error:
         raise unreadable(file, f"Line {line:,} is not valid CSV ({error}). Check its quotes") from None
-
-
-def _swallows_rows(cell: str, delimiter: str, width: int) -> bool:
-    below = cell.splitlines()[1:]
-    return (
-        cell.endswith(("\n", "\r"))
-        and bool(below)
-        and all(each.count(delimiter) >= max(1, width - 1) for each in below)
-    )
 
 
 def _header_index(rows: list[list[str]], builder: TableBuilder) -> int:

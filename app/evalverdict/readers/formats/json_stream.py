@@ -5,8 +5,6 @@ import re
 from collections.abc import Iterator
 from typing import IO, Any
 
-import pydantic_core
-
 from evalverdict.contract.limits import MIB, Limits
 from evalverdict.contract.refusal import Refusal
 from evalverdict.readers.source import unreadable
@@ -103,15 +101,12 @@ def json_lines(file: str, text: IO[str], limits: Limits) -> Iterator[Sized]:
         if len(line) > MIB:
             _hold_size(limits, len(line))
             limits.admit_json(line)
-        try:
-            yield number, pydantic_core.from_json(line), len(line)
-        except ValueError:
-            # The slower parser also takes half of a surrogate pair, which a cut-off model answer can hold.
-            if line := line.strip().strip("\ufeff"):
-                yield number, _loads(file, number, line), len(line)
+        if record := line.strip().strip("\ufeff"):
+            yield number, _loads(file, number, record), len(record)
 
 
 def _loads(file: str, number: int, line: str) -> Any:
+    # Unlike Pydantic's, this parser takes half of a surrogate pair, which a cut-off model answer can hold.
     try:
         return json.loads(line)
     except (ValueError, RecursionError) as error:

@@ -1,66 +1,34 @@
-"""lm-evaluation-harness: a samples file for each task, and a results file that names the model."""
+"""lm-evaluation-harness: a samples file for each task."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from pathlib import PurePosixPath
+from dataclasses import replace
 
 import polars as pl
 
 from evalverdict.contract.results import Caveat, caveat
 from evalverdict.contract.text import listing, quoted
-from evalverdict.readers.formats.json_stream import Sized
-from evalverdict.readers.formats.records import Record, add_records, as_text, mapping, named_metadata
-from evalverdict.readers.source import Reading, Source, ambiguous, unreadable
+from evalverdict.readers.formats.glance import Glance
+from evalverdict.readers.formats.lm_eval_results import ResultsFile, stamp_of
+from evalverdict.readers.formats.records import Record, add_records, as_text, named_metadata
+from evalverdict.readers.source import Reading, ambiguous, unreadable
 from evalverdict.readers.tables.table import Log, Table, TableBuilder
 
-_STAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d[-:]\d\d[-:]\d\d(\.\d+)?")
 _NOT_METRICS = {
     *("doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"),
     *("doc_hash", "prompt_hash", "target_hash"),
 }
 
 
-@dataclass(frozen=True)
-class ResultsFile:
-    label: PurePosixPath
-    model_name: str | None
-    filters: dict[str, list[str]]
-    """Each task's, in the order that they ran."""
+def recognises(glance: Glance) -> bool:
+    if not glance.complete or "doc_id" not in (record := glance.first_record):
+        return False
+    return isinstance(record.get("metrics"), list) or "filtered_resps" in record or "resps" in record
 
 
-def is_sample(record: Record) -> bool:
-    return "doc_id" in record and (
-        isinstance(record.get("metrics"), list) or "filtered_resps" in record or "resps" in record
-    )
-
-
-def read_results(source: Source, document: Record) -> ResultsFile:
-    filters = {
-        task: list(dict.fromkeys(key.partition(",")[2] for key in mapping(scores) if "," in key))
-        for task, scores in mapping(document.get("results")).items()
-    }
-    return ResultsFile(source.label, as_text(document.get("model_name")), filters)
-
-
-def _stamp(label: PurePosixPath) -> str:
-    found = _STAMP.search(label.name)
-    return found.group() if found else ""
-
-
-def results_for(label: PurePosixPath, results: list[ResultsFile]) -> ResultsFile | None:
-    same_run = [each for each in results if _stamp(each.label) == _stamp(label)]
-    beside = [each for each in same_run if each.label.parent == label.parent]
-    # An upload may have lost its folder; a file in another folder belongs to another model.
-    loose = [each for each in same_run if not (each.label.parent.name and label.parent.name)]
-    found = beside or (loose if _stamp(label) else [])
-    return found[0] if len(found) == 1 else None
-
-
-def read_samples(source: Source, records: Iterable[Sized], reading: Reading, results: list[ResultsFile]) -> Table:
-    label, builder = source.label, TableBuilder(source.name, reading)
-    own, stamp = results_for(label, results), _stamp(label)
+def read(glance: Glance, reading: Reading) -> Table:
+    source, label = glance.source, glance.source.label
+    builder, stamp = TableBuilder(source.name, reading), stamp_of(label)
+    own: ResultsFile | None = glance.companion
     system = (own and own.model_name) or label.parent.name or stamp or label.stem
     # A renamed file says nothing of its task.
     task = label.stem.removeprefix("samples_").removesuffix(f"_{stamp}") if label.stem.startswith("samples_") else None
@@ -80,7 +48,7 @@ def read_samples(source: Source, records: Iterable[Sized], reading: Reading, res
         return row | scores | named_metadata(builder, record.get("doc"))
 
     builder.keep("filter", "doc_hash")
-    add_records(builder, source.name, records, row_of)
+    add_records(builder, source.name, glance.records(), row_of)
     table = builder.table(log=Log(str(label.parent / stamp) if stamp else source.name))
     if met and not filters and max(met.values()) == 1:
         return replace(table, frame=table.frame.with_columns(filter=pl.lit("none")))

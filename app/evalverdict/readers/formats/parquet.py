@@ -1,31 +1,59 @@
 """Parquet tables."""
 
 import polars as pl
+import polars.selectors as cs
 
-from evalverdict.contract.text import short
-from evalverdict.readers.source import Reading, Source, unreadable
+from evalverdict.contract.limits import MIB
+from evalverdict.contract.text import quoted, short
+from evalverdict.readers.formats.glance import Glance
+from evalverdict.readers.source import Reading, unreadable
 from evalverdict.readers.tables.table import Table, TableBuilder
 
-_FIRST_ROWS, _BATCH_CELLS = 1000, 1_000_000
+_FIRST_ROWS, _BATCH_CELLS, _BATCH_BYTES = 1000, 1_000_000, 32 * MIB
 
 
-def read_parquet(source: Source, reading: Reading) -> Table:
+def recognises(glance: Glance) -> bool:
+    return glance.magic == b"PAR1"
+
+
+def read(glance: Glance, reading: Reading) -> Table:
+    source = glance.source
     builder = TableBuilder(source.name, reading)
     try:
         frame = pl.scan_parquet(source.path, glob=False, hive_partitioning=False)
-        while structs := [name for name, kind in frame.collect_schema().items() if isinstance(kind, pl.Struct)]:
-            frame = frame.unnest(structs, separator=".")
-        schema = frame.collect_schema()
-        columns = [name for name, kind in schema.items() if not kind.is_nested() and kind != pl.Binary]
+        while any(isinstance(kind, pl.Struct) for kind in frame.collect_schema().values()):
+            frame = frame.unnest(cs.struct(), separator=".")
+        columns = _columns(source.name, frame.collect_schema())
         rows, done, size = frame.select(pl.len()).collect().item(), 0, _FIRST_ROWS
         reading.limits.hold("max_file_cells", rows, "rows in a table", "Send fewer")
         # The first rows show which columns are text; those are not unpacked again.
         while done < rows and (wanted := builder.wants(columns, min(size, rows - done))):
-            batch = frame.slice(done, size).select(pl.nth([schema.names().index(name) for name in wanted])).collect()
-            reading.spend_bytes(int(batch.estimated_size()))
-            builder.add(batch.cast(pl.String).to_dict(), list(range(done + 1, done + batch.height + 1)))
+            # Polars would take some names for patterns, so columns go by number.
+            numbered = (pl.nth(columns[name]).alias(str(place)) for place, name in enumerate(wanted))
+            _add(builder, reading, wanted, frame.slice(done, size).select(numbered).collect(), done + 1)
             done, size = done + size, max(_FIRST_ROWS, min(4 * size, _BATCH_CELLS // len(wanted)))
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         cause = short(str(error).replace(str(source.path), source.name))
         raise unreadable(source.name, f"It is not a whole Parquet file ({cause}). Save it again") from None
     return builder.table("row")
+
+
+def _columns(file: str, schema: pl.Schema) -> dict[str, int]:
+    columns: dict[str, int] = {}
+    for index, (name, kind) in enumerate(schema.items()):
+        if not kind.is_nested() and kind != pl.Binary and columns.setdefault(name.strip(), index) != index:
+            raise unreadable(file, f"Two columns are named {quoted(name.strip())}. Give each a name of its own")
+    return columns
+
+
+def _add(builder: TableBuilder, reading: Reading, names: list[str], batch: pl.DataFrame, first_row: int) -> None:
+    """A dictionary holds a long text once for any number of rows, so rows are measured before they are spelt out."""
+    lengths = cs.string().str.len_bytes(), (cs.categorical() | cs.enum()).cat.len_bytes()
+    text_bytes = pl.sum_horizontal(pl.repeat(0, pl.len(), dtype=pl.Int64), *lengths)
+    sizes = batch.select(text_bytes.alias("bytes")).to_series()
+    reading.spend_bytes(max(int(batch.estimated_size()), int(sizes.sum())))
+    start = 0
+    for count in (sizes.cum_sum() // _BATCH_BYTES).rle().struct.field("len"):
+        rows = batch.slice(start, count).cast(pl.String)
+        builder.add(dict(zip(names, rows, strict=True)), list(range(first_row + start, first_row + start + count)))
+        start += count

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from evalverdict.readers.formats.glance import Glance
 from evalverdict.readers.formats.json_stream import JsonStream, Sized
 from evalverdict.readers.formats.records import Record, add_records, as_text, mapping, named_metadata
 from evalverdict.readers.source import Reading, Source
@@ -14,14 +15,27 @@ from evalverdict.readers.tables.table import Log, Table, TableBuilder
 _ERRORED = 2
 
 
-def is_row(record: Record) -> bool:
+def _is_row(record: Record) -> bool:
     return "success" in record and isinstance(record.get("prompt"), dict) and ("vars" in record or "testCase" in record)
 
 
-def read_json(source: Source, reading: Reading) -> Table:
+def _is_document(glance: Glance) -> bool:
+    nested = ("results", "results") in glance.lists or ("results", "outputs") in glance.lists
+    return nested or _is_row(glance.lists.get(("results",), {}))
+
+
+def recognises(glance: Glance) -> bool:
+    return _is_document(glance) or (glance.complete and _is_row(glance.first_record))
+
+
+def read(glance: Glance, reading: Reading) -> Table:
+    source = glance.source
+    # Only a file of rows is looked at to the end.
+    if glance.complete:
+        return _read_rows(source, glance.records(), reading)
     with source.text() as text:
         stream = JsonStream(source.name, text, reading.limits)
-        table = read_rows(source, _rows(stream, nested=True), reading)
+        table = _read_rows(source, _rows(stream, nested=True), reading)
         stream.finish()
     return table
 
@@ -36,7 +50,7 @@ def _rows(stream: JsonStream, *, nested: bool) -> Iterator[Sized]:
             stream.skip()
 
 
-def read_rows(source: Source, rows: Iterable[Sized], reading: Reading) -> Table:
+def _read_rows(source: Source, rows: Iterable[Sized], reading: Reading) -> Table:
     builder = TableBuilder(source.name, reading)
 
     def row_of(record: Record) -> Record:

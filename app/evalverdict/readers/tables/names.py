@@ -20,8 +20,13 @@ NEVER_SCORES = frozenset({*KEYS, *DESIGN, *COUNTERS})
 _PREFIX = re.compile(r"^(metrics|params|metadata|tags)\.", re.IGNORECASE)
 
 
+def held(name: str) -> str:
+    """A column's name in a frame. Polars takes `*` and `^...$` for patterns, but not after a space."""
+    return f" {name}" if name == "*" or name.startswith("^") else name
+
+
 def unprefixed(name: str) -> str:
-    return _PREFIX.sub("", name)
+    return _PREFIX.sub("", name.strip())
 
 
 def plain(name: str) -> str:
@@ -32,7 +37,7 @@ def matching(name: str, names: Iterable[str]) -> list[str]:
     """The closest matches: as spelt, else in any case, else without a prefix such as `metrics.`."""
     names, wanted = list(names), folded(name)
     return (
-        [each for each in names if each == name]
+        [each for each in names if each in (name, held(name))]
         or [each for each in names if folded(each) == wanted]
         or [each for each in names if plain(each) == wanted]
     )

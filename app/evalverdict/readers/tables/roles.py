@@ -152,3 +152,15 @@ def without_summaries(table: Table, system: str | None, label: str | None) -> Ta
     message = f"Left out {counted(int(last.sum()), 'summary row')} of {where}. If they are results, rename them."
     warning = caveat("summary_rows", message)
     return replace(table.keeping(~last), warnings=[*table.warnings, warning])
+
+
+def with_gaps(table: Table, *, labelled: bool) -> Table:
+    """Where only its place names a row's item, a row without values is a missing result. Elsewhere it names nothing."""
+    if table.gaps.lines and not labelled:
+        gaps = pl.Series(LINE, table.gaps.lines, pl.Int64).to_frame()
+        return replace(table, frame=pl.concat([table.frame, gaps], how="diagonal").sort(LINE))
+    if dashed := table.gaps.dashed:
+        where = f"{quoted(table.file)}, at {table.place} {listing(dashed)}"
+        message = f"Left out {counted(len(dashed), 'row')} of dashes of {where}. Label any that is a missing result."
+        return replace(table, warnings=[*table.warnings, caveat("blank_rows", message)])
+    return table

@@ -1,6 +1,5 @@
 """From tables to one long list of samples: a system, an item and a score in each row."""
 
-import itertools
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -34,13 +33,15 @@ class Part:
     scores: Floats
     metrics: dict[str, Floats] = field(default_factory=dict)
     named_after_file: bool = False
+    left_out: list[str] = field(default_factory=list)
+    """Further columns past the limit."""
 
 
 class Sheet:
     """A table whose columns have been given their parts."""
 
     def __init__(self, table: Table, options: ScoreFileOptions) -> None:
-        self.options, self.warnings = options, list[Caveat]()
+        self.options, self.warnings, self.left_out = options, list[Caveat](), list[str]()
         self.cluster, self.replicate = (
             roles.role_column(table, options, option, ()) for option in ("cluster_column", "replicate_column")
         )
@@ -52,7 +53,8 @@ class Sheet:
             name for name in table.frame.columns if (name == "task" if table.log else names.plain(name) in names.TASK)
         )
         self.tasks = [column for column in tasks if column not in {self.system, self.item, self.replicate}]
-        self.table = roles.without_summaries(table, self.system, self.item)
+        labelled = bool(self.item or self.system or self.tasks or options.where)
+        self.table = roles.with_gaps(roles.without_summaries(table, self.system, self.item), labelled=labelled)
         self.taken = {self.system, self.item, self.cluster, self.replicate, *self.tasks}
         selectors = [column for name in options.conditions() for column in names.matching(name, table.frame.columns)]
         self.candidates = roles.score_columns(self.table, {*self.taken, *selectors})
@@ -118,7 +120,7 @@ class Sheet:
         for name, indices in zip(groups["name"], groups["index"], strict=True):
             rows = indices.to_numpy()
             metrics = {key: values[rows] for key, values in further.items()}
-            parts.append(Part(name, table, ids[rows], scores[rows], metrics, not self.system))
+            parts.append(Part(name, table, ids[rows], scores[rows], metrics, not self.system, self.left_out))
         return parts
 
     def unused_columns(self, metric: str) -> list[str]:
@@ -152,7 +154,10 @@ class Sheet:
         further = {name: self._scores(column) for name, column in guarded.items()}
         others = [column for column in _LOG_COSTS if column in self.table.frame] if self.table.log else self.candidates
         free = (column for column in others if column != metric and column not in guarded.values())
-        for column in itertools.islice(free, max(0, MAX_METRICS // 4 - len(further))):
+        for column in free:
+            if len(further) >= MAX_METRICS:
+                self.left_out.append(names.unprefixed(column))
+                continue
             try:
                 values = self._scores(column)
             except Refusal as refusal:
@@ -175,7 +180,7 @@ class Sheet:
         if ignored := [column for column in idle if names.plain(column) not in names.NEVER_SCORES]:
             message = f"Left out {listing(ignored)}, which are not mostly numbers. Mend any that is a system."
             self.warnings.append(caveat("ignored_columns", message))
-        return [Part(column, self.table, ids, self._scores(column)) for column in self.candidates]
+        return [Part(column.strip(), self.table, ids, self._scores(column)) for column in self.candidates]
 
 
 def _follows(frame: pl.DataFrame, column: str, item: str) -> bool:

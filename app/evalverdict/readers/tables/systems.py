@@ -1,7 +1,7 @@
 """From files to systems: which samples belong together, and what each system is called."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,13 +9,14 @@ import polars as pl
 
 from evalverdict.contract.limits import Limits
 from evalverdict.contract.results import Caveat, caveat
-from evalverdict.contract.text import short
+from evalverdict.contract.text import listing, short
 from evalverdict.readers.formats import lm_eval
-from evalverdict.readers.formats.detection import read_tables
+from evalverdict.readers.formats.reading import read_tables
 from evalverdict.readers.options import ScoreFileOptions
 from evalverdict.readers.source import Reading, Source, ambiguous
 from evalverdict.readers.tables import roles
 from evalverdict.readers.tables.samples import BY_ROW, Part, Sheet
+from evalverdict.scores.scores import MAX_METRICS
 from evalverdict.stats.numerics import Floats
 
 
@@ -75,19 +76,30 @@ def _grouped(parts: list[Part]) -> dict[str, list[Part]]:
     clashing = {name for (name, _), count in runs.items() if count > 1}
     files_of_run = Counter((part.name, part.table.log.run) for part in parts if part.table.log)
     systems: dict[str, list[Part]] = {}
+    tasks_of: dict[str, set[str]] = defaultdict(set)
     for part in parts:
-        name, log = part.name, part.table.log
+        name, log, tasks = part.name, part.table.log, set(part.ids["task"].unique())
         if name in clashing:
             run = log.run if log and files_of_run[name, log.run] > 1 else part.table.file
             name = short(run, 400) if part.named_after_file else f"{name} ({short(run, 400)})"
-            tasks = set(part.ids["task"].unique())
-            if any(not tasks.isdisjoint(other.ids["task"].unique()) for other in systems.get(name, [])):
+            if not tasks.isdisjoint(tasks_of[name]):
                 name = f"{name} #{len(systems) + 1}"
         systems.setdefault(name, []).append(part)
+        tasks_of[name] |= tasks
     return systems
 
 
-def as_scores(systems: dict[str, list[Part]], *, with_metrics: bool) -> list[dict[str, Any]]:
+def further_names(systems: dict[str, list[Part]], guarded: Iterable[str]) -> tuple[list[str], list[Caveat]]:
+    """The further columns to compare: those of guardrails, then the first met, up to the limit."""
+    parts = [part for each in systems.values() for part in each]
+    met = list(dict.fromkeys([*guarded, *(name for part in parts for name in (*part.metrics, *part.left_out))]))
+    if len(met) <= MAX_METRICS:
+        return met, []
+    message = f"Left out {listing(met[MAX_METRICS:])}: only {MAX_METRICS} further columns are compared. Send fewer."
+    return met[:MAX_METRICS], [caveat("ignored_columns", message)]
+
+
+def as_scores(systems: dict[str, list[Part]], further: Collection[str]) -> list[dict[str, Any]]:
     """The fields of each system's Scores."""
     distinct = {id(part.ids): part.ids for parts in systems.values() for part in parts}
     tasks = {task for ids in distinct.values() for task in ids["task"].unique() if task}
@@ -98,7 +110,7 @@ def as_scores(systems: dict[str, list[Part]], *, with_metrics: bool) -> list[dic
         key = tuple(id(part.ids) for part in parts)
         if key not in listed:
             listed[key] = _id_lists(pl.concat([part.ids for part in parts]), qualified=len(tasks) > 1)
-        columns = dict.fromkeys(column for part in parts for column in part.metrics) if with_metrics else {}
+        columns = dict.fromkeys(column for part in parts for column in part.metrics if column in further)
         metrics = {
             column: _joined([part.metrics.get(column, part.scores * np.nan) for part in parts]) for column in columns
         }

@@ -1,8 +1,8 @@
 """A file's rows as text cells, keeping only the columns that an analysis could need."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import polars as pl
 
@@ -31,6 +31,14 @@ class Log:
     default_metric: str | None = None
 
 
+class Gaps(NamedTuple):
+    """The lines of rows that are in a table's grid but hold no value."""
+
+    lines: Sequence[int] = ()
+    dashed: Sequence[int] = ()
+    """Those of them that hold dashes."""
+
+
 @dataclass(frozen=True)
 class Table:
     file: str
@@ -42,6 +50,7 @@ class Table:
     delimiter: str | None = None
     log: Log | None = None
     warnings: list[Caveat] = field(default_factory=list)
+    gaps: Gaps = field(default_factory=Gaps)
 
     def keeping(self, rows: pl.Series) -> "Table":
         return replace(self, frame=self.frame.filter(rows))
@@ -69,25 +78,26 @@ class TableBuilder:
         self._kept.update(columns)
 
     def has_dropped(self, column: str) -> bool:
-        return column in self._text
+        return names.held(column) in self._text
 
     def wants(self, columns: Iterable[str], rows: int) -> list[str]:
         """Which of these columns to pass to `add` for a batch of so many rows."""
         columns = list(columns)
-        self._seen.update(dict.fromkeys(columns))
+        self._seen.update(dict.fromkeys(map(names.held, columns)))
         if len(self._seen) > MOST_COLUMNS:
             raise Refusal("too_large", f"A table has more than {MOST_COLUMNS:,} columns. Send one score a row.")
         # Columns that a batch lacks are filled with nulls in the end, and those take room too.
         cells = (self._rows + rows) * (len(self._seen) - len(self._text))
         self._reading.spend_cells(cells - self._cells)
         self._cells = cells
-        return [column for column in columns if column not in self._text]
+        return [column for column in columns if not self.has_dropped(column)]
 
     def add(self, columns: dict[str, pl.Series], lines: list[int]) -> None:
-        frame = pl.DataFrame(columns).select(_cleaned(pl.all()))
+        frame = pl.DataFrame({names.held(name): cells for name, cells in columns.items()}).select(_cleaned(pl.all()))
         for column in frame:
-            if column.name not in self._kept and column.count() >= 500 and not self._is_key(column.name):
-                sample = column.drop_nulls().gather_every(column.count() // 500)
+            telling = column.count() >= 500 or column.estimated_size() > 2 * _BATCH_CHARACTERS
+            if telling and column.name not in self._kept and not self._is_key(column.name):
+                sample = column.drop_nulls().gather_every(max(1, column.count() // 500)).str.head(_LONGEST_CELL)
                 (self._kept if mostly_numbers(sample) else self._text).add(column.name)
         frame = frame.drop(self._text, strict=False)
         if longest := [column.name for column in frame if (column.str.len_bytes() > _LONGEST_CELL).any()]:
@@ -103,6 +113,8 @@ class TableBuilder:
     def table(self, place: str = "line", delimiter: str | None = None, log: Log | None = None) -> Table:
         if not self._rows:
             raise unreadable(self._file, "It holds no rows of results. Check that the run finished and was saved")
+        if not self._seen:
+            raise unreadable(self._file, "Its records have no fields. Give each one a score, and its system and item")
         frame = pl.concat([batch.drop(self._text, strict=False) for batch in self._batches], how="diagonal")
         return Table(self._file, frame, list(self._seen), place, delimiter, log)
 

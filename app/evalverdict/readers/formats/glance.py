@@ -1,0 +1,96 @@
+"""What the start of a file shows, for telling formats apart without reading a large log twice."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from evalverdict.contract.limits import Limits
+from evalverdict.readers.formats.json_stream import JsonStream, Sized, json_lines
+from evalverdict.readers.formats.records import Record, mapping
+from evalverdict.readers.source import Source, unreadable
+
+_MOST_KEYS = 200
+Path = tuple[str, ...]
+
+
+@dataclass
+class Glance:
+    source: Source
+    limits: Limits
+    magic: bytes
+    opening: str = ""
+    """`{` or `[` for JSON, and else empty."""
+    keys: set[Path] = field(default_factory=set)
+    """Those met so far in the first JSON object, and in the objects just inside it."""
+    lists: dict[Path, Record] = field(default_factory=dict)
+    """The first element of each list among them."""
+    complete: bool = False
+    """Whether there is no more to learn. A format that any file could fit must wait for this."""
+    one_document: bool = False
+    companion: Any = None
+    """What another file says of this one, as lm-evaluation-harness's results file names the model of its samples."""
+
+    @cached_property
+    def first_record(self) -> Record:
+        return mapping(next(self.records(), (0, None, 0))[1]) if self.opening else {}
+
+    def forget_records(self) -> None:
+        self.lists.clear()
+        vars(self).pop("first_record", None)
+
+    def records(self) -> Iterator[Sized]:
+        """A JSON list's elements, or the values of JSON Lines."""
+        with self.source.text() as text:
+            one_a_line = next(filter(str.strip, iter(lambda: text.readline(80), ""))).strip() != "{"
+            text.seek(0)
+            if self.opening == "{" and one_a_line:
+                yield from json_lines(self.source.name, text, self.limits)
+                return
+            stream = JsonStream(self.source.name, text, self.limits)
+            if self.opening == "[":
+                yield from stream.elements()
+                stream.finish()
+            # Objects that were printed over several lines each.
+            for place in itertools.takewhile(lambda _: stream.peek(), itertools.count(1)):
+                yield place, stream.value(), stream.last_size
+
+
+def glances(source: Source, limits: Limits) -> Iterator[Glance]:
+    """One Glance, again each time that it has learnt more. The last is complete."""
+    with source.open() as file:
+        glance = Glance(source, limits, file.read(4))
+    yield glance
+    if glance.magic.startswith((b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"\xd0\xcf\x11\xe0")):
+        raise unreadable(source.name, "It is compressed, or a spreadsheet's own file. Unpack it, or save it as CSV")
+    with source.text() as text:
+        stream = JsonStream(source.name, text, limits)
+        if stream.peek() == "{":
+            glance.opening = "{"
+            for key in itertools.islice(stream.members(), _MOST_KEYS):
+                yield from _walk(glance, stream, (key,))
+            glance.one_document = not stream.peek()
+        elif stream.peek() == "[" and source.label.suffix.lower() not in {".csv", ".tsv"}:
+            glance.opening = "["
+    glance.complete = True
+    yield glance
+
+
+def _walk(glance: Glance, stream: JsonStream, path: Path) -> Iterator[Glance]:
+    glance.keys.add(path)
+    if stream.peek() == "[":
+        elements = stream.elements()
+        glance.lists[path] = mapping(next(elements, (0, None, 0))[1])
+        yield glance
+        for _ in elements:
+            pass
+    elif stream.peek() == "{" and len(path) == 1:
+        for place, key in enumerate(stream.members()):
+            if place < _MOST_KEYS:
+                yield from _walk(glance, stream, (*path, key))
+            else:
+                stream.skip()
+        yield glance
+    else:
+        stream.skip()
