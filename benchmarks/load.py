@@ -16,12 +16,11 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import numpy as np
 
+from benchmarks.routes import EXAMPLES, ROUTES
 from benchmarks.scaling import job_for
 from benchmarks.service import Service, running
 from benchmarks.timing import duration, encoded, heading, median_seconds, poster, row
 from benchmarks.workloads import requests_at
-from evalverdict.api.examples import EXAMPLES
-from evalverdict.api.operations import OPERATIONS
 from evalverdict.contract.limits import MIB
 
 _CAP = 2_000_000_000
@@ -125,7 +124,7 @@ def limits() -> None:
 
 
 def soak(seconds: float) -> None:
-    jobs = [job_for(OPERATIONS[name], request) for times in (1, 2) for name, request in requests_at(times).items()]
+    jobs = [job_for(ROUTES[name], request) for times in (1, 2) for name, request in requests_at(times).items()]
     jobs += [job._replace(body=job.body[:-9]) for job in jobs[:6]]
     statuses: list[int] = []
     pick = random.Random(0)
@@ -133,7 +132,7 @@ def soak(seconds: float) -> None:
     def send(client: httpx.Client) -> None:
         job = pick.choice(jobs)
         headers = {"Content-Type": job.content_type, "Accept": pick.choice(["application/json", "text/html"])}
-        statuses.append(client.post(OPERATIONS[job.operation_id].path, content=job.body, headers=headers).status_code)
+        statuses.append(client.post(ROUTES[job.endpoint.__name__].path, content=job.body, headers=headers).status_code)
 
     with (
         running(queue_size=4) as service,

@@ -14,9 +14,9 @@ import httpx
 import numpy as np
 from scipy import stats
 
+from benchmarks.routes import EXAMPLES
 from benchmarks.service import Service, running
 from benchmarks.timing import duration, heading, median_seconds, post, poster, row, taking_turns
-from evalverdict.api.examples import EXAMPLES
 from evalverdict.stats.world import ItemBank
 
 _BASELINES = (sys.executable, "-m", "uvicorn", "benchmarks.baselines:app", "--no-access-log")
@@ -50,7 +50,7 @@ def verdicts(ours: Service, plain: Service, folder: Path) -> None:
     script.write_text(f'wrk.method = "POST"\nwrk.headers["Content-Type"] = "application/json"\nwrk.body = [[{body}]]')
     urls = f"{ours.url}/v1/verdicts", f"{plain.url}/ttest", f"{plain.url}/empty"
     verdict, ttest, empty = taking_turns(*(partial(seconds_a_request, url, script) for url in urls), rounds=15)
-    for name, baseline, target in (("`ttest_rel` in FastAPI", ttest, 3), ("an empty FastAPI route", empty, None)):
+    for name, baseline, target in (("`ttest_rel` in FastAPI", ttest, 2), ("an empty FastAPI route", empty, None)):
         report(f"five-seed verdicts, against {name}", verdict, baseline, target, lambda each: f"{1 / each:,.0f}/s")
 
 

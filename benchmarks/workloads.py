@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from evalverdict.api.examples import EXAMPLES
+from benchmarks.routes import EXAMPLES
 
 
 def _runs(values: np.ndarray) -> list[dict[str, Any]]:

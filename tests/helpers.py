@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from evalverdict.api.operations import OPERATIONS
+from benchmarks.routes import ROUTES, signature
+from evalverdict.api.work.signatures import Reporter
 from evalverdict.contract.limits import Limits
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import parse
@@ -15,15 +16,16 @@ from evalverdict.readers.source import Source
 
 ROOT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
-_BY_ROUTE = {operation.path.removeprefix("/v1/"): operation for operation in OPERATIONS.values()}
+_BY_ROUTE = {operation.path.removeprefix("/v1/"): operation for operation in ROUTES.values()}
 
 
 def ask(route, /, **fields):
     """What a route answers, without HTTP."""
     operation = _BY_ROUTE[route]
-    request = parse(operation.request, fields)
+    request = parse(signature(operation).model, fields)
     Limits().admit(request.workload())
-    return operation.analyse(request)
+    given = {type(request): request, Limits: Limits(), Reporter: Reporter()}
+    return operation.endpoint(*(given[kind] for kind in signature(operation).parameters.values()))
 
 
 def refusal(function, /, *args, **fields):

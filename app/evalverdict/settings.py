@@ -25,6 +25,8 @@ def _split(value: Any) -> Any:
 
 
 class Settings(BaseSettings, Limits):
+    """The service's settings and limits. Each is read from EVALVERDICT_ and its name, unless it is given."""
+
     model_config = SettingsConfigDict(env_prefix="EVALVERDICT_", env_ignore_empty=True)
 
     api_keys: Annotated[list[SecretStr], NoDecode, BeforeValidator(_split)] = []
@@ -34,6 +36,9 @@ class Settings(BaseSettings, Limits):
     max_spool_bytes: PositiveInt = 2048 * MIB
     body_timeout_seconds: PositiveFloat = 30.0
     shutdown_delay_seconds: NonNegativeFloat = 1.0
+    shutdown_timeout_seconds: PositiveInt = 100
+    worker_memory_bytes: PositiveInt | None = None
+    worker_cpu_seconds: PositiveInt | None = None
     access_log: bool = True
 
     def limits(self) -> Limits:

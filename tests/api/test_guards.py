@@ -1,6 +1,7 @@
 """Limits, keys and CORS, on a service whose limits are small."""
 
 import asyncio
+import gzip
 import json
 import socket
 
@@ -37,12 +38,13 @@ def holder(guarded):
     [
         ("intervals/mean", {"content": b" " * 2_000_001}),
         ("intervals/mean", {"content": (b" " * 100_000 for _ in range(21))}),
+        ("intervals/mean", {"content": gzip.compress(b" " * 2_000_001), "headers": {"Content-Encoding": "gzip"}}),
         ("intervals/mean", {"json": {"scores": [1] * 5001}}),
         ("intervals/bootstrap", {"json": {"scores": [1, 2], "resamples": 100_001}}),
         ("leaderboards", {"json": {"systems": [{"name": name, "scores": [1]} for name in "abc"]}}),
         ("files/scores", {"files": {"files": b"x" * 1001}}),
     ],
-    ids=["declared", "chunked", "scores", "resamples", "systems", "files"],
+    ids=["declared", "chunked", "gzip", "scores", "resamples", "systems", "files"],
 )
 def test_each_limit_refuses_and_names_its_setting(holder, route, sent):
     answer = holder.post(f"/v1/{route}", **sent)

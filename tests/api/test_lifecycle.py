@@ -5,6 +5,8 @@ import json
 import os
 import signal
 import socket
+import subprocess
+import sys
 import time
 
 from prometheus_client.parser import text_string_to_metric_families
@@ -73,3 +75,36 @@ def test_a_replys_head_never_arrives_without_its_body(service):
         for _ in range(300):
             connection.sendall(b"GET /healthz HTTP/1.1\r\nHost: test\r\n\r\n")
             assert connection.recv(4096).endswith(b'{"status":"ok"}')
+
+
+def test_an_unread_log_costs_lines_and_never_requests():
+    # `sleep` holds the pipe open and reads nothing.
+    command = ["bash", "-c", 'exec "$@" 2> >(sleep 600)', "bash", *SERVE]
+    with running(command, pool_size=1) as service:
+        connection = http.client.HTTPConnection("127.0.0.1", service.port, timeout=30)
+        for _ in range(2000):
+            connection.request("GET", "/healthz", headers={"X-Request-ID": "a" * 128})
+            assert connection.getresponse().read() == b'{"status":"ok"}'
+        connection.close()
+        service.process.terminate()
+        assert service.process.wait(30) in {0, -signal.SIGTERM}
+
+
+def test_dropped_log_lines_are_counted():
+    program = """if True:
+        import sys
+        from evalverdict.api.logs import LOG
+        for _ in range(30_000):
+            LOG.write(message="line")
+        print(flush=True)
+        for _ in sys.stdin:
+            LOG.flush()
+        LOG.write(message="line")
+    """
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([sys.executable, "-c", program], **pipes) as process:
+        process.stdout.readline()
+        lines = list(map(json.loads, process.communicate(b"\n")[1].splitlines()))
+    dropped = sum(line.get("count", 0) for line in lines)
+    assert dropped > 0
+    assert dropped + sum(line["message"] == "line" for line in lines) == 30_001

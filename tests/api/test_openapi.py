@@ -7,10 +7,10 @@ from hypothesis import settings
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
-from evalverdict.api.openapi import build_openapi
+from evalverdict import Settings, create_app
 from tests.helpers import ROOT
 
-SPEC = build_openapi()
+SPEC = create_app(Settings(api_keys=[])).openapi()
 
 
 def test_the_committed_spec_is_current(client):

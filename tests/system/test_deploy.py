@@ -6,13 +6,12 @@ import kubernetes_validate
 import pytest
 import yaml
 
+from benchmarks.routes import EXAMPLES, ROUTES, signature
 from benchmarks.service import free_port, running
-from evalverdict.api.examples import EXAMPLES
-from evalverdict.api.operations import OPERATIONS
 from tests.helpers import ROOT
 
 pytestmark = pytest.mark.system
-REQUESTS = [(each.path, EXAMPLES[each.id]) for each in OPERATIONS.values() if not each.takes_files]
+REQUESTS = [(each.path, EXAMPLES[each.name]) for each in ROUTES.values() if not signature(each).takes_files]
 
 
 @pytest.mark.parametrize("name", ["deployment", "service", "autoscaler"])

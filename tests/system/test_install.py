@@ -8,8 +8,8 @@ import sys
 
 import pytest
 
+from benchmarks.routes import EXAMPLES
 from benchmarks.service import running
-from evalverdict.api.examples import EXAMPLES
 from tests.helpers import BIN, ROOT, output_of
 
 pytestmark = pytest.mark.system

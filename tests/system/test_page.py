@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from evalverdict.api.examples import EXAMPLES
+from benchmarks.routes import EXAMPLES
 from tests.helpers import output_of
 
 pytestmark = pytest.mark.system

@@ -1,36 +1,71 @@
 """The service, put together."""
 
-import functools
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from pathlib import Path
+from typing import Any
 
 from fastapi import FastAPI, Request, Response
-from fastapi.responses import FileResponse
+from fastapi.routing import iter_route_contexts
 from fastapi_swagger import patch_fastapi
-from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
-from starlette.routing import Route
 from starlette.staticfiles import StaticFiles
 
-from evalverdict.api.endpoints import Endpoint, Shortcut
+from evalverdict import __version__
+from evalverdict.api.logs import LOG
 from evalverdict.api.middleware.keys import RequireKey
 from evalverdict.api.middleware.observation import Metrics, Observe
-from evalverdict.api.openapi import build_openapi
-from evalverdict.api.operations import OPERATIONS
-from evalverdict.api.replies import JSON, Reply
+from evalverdict.api.openapi import shaped
+from evalverdict.api.replies import Reply
+from evalverdict.api.routes import (
+    comparisons,
+    corrections,
+    files,
+    intervals,
+    leaderboards,
+    page,
+    plans,
+    service,
+    significance,
+    simulations,
+    verdicts,
+)
 from evalverdict.api.shutdown import Shutdown
 from evalverdict.api.work.lanes import Lanes
 from evalverdict.contract.refusal import Refusal
 from evalverdict.settings import Settings, load_settings
 
-_PAGE = Path(__file__).with_name("page")
-_PAGE_POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:; base-uri 'none'"
-_OK = b'{"status":"ok"}'
+# They are tried in this order, so the busiest comes first.
+ROUTERS = [
+    module.router
+    for module in (
+        verdicts,
+        comparisons,
+        leaderboards,
+        files,
+        intervals,
+        significance,
+        corrections,
+        plans,
+        simulations,
+        service,
+        page,
+    )
+]
+_DESCRIPTION = (
+    "Tells whether a change to a model, a prompt or a training run is real. The service stores nothing, and the same "
+    "request gives the same bytes. A difference is candidate minus baseline, and tests are two-sided. Weak evidence "
+    "is a 200 with `warnings`; unusable input is a 4xx with a problem body."
+)
+
+
+class _Service(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        return shaped(super().openapi(), keys=bool(self.state.lanes.settings.api_keys))
 
 
 def create_app(settings: Settings | None = None) -> FastAPI:
+    """The service as an ASGI app. Without `settings`, they come from the environment."""
     settings = settings or load_settings()
     lanes, metrics, shutdown = Lanes(settings), Metrics(), Shutdown(settings.shutdown_delay_seconds)
 
@@ -40,43 +75,28 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         shutdown.intercept()
         yield
         lanes.stop()
+        LOG.flush()
 
-    endpoints = {each.path: Endpoint(each, lanes) for each in OPERATIONS.values()}
-    app = FastAPI(
+    app = _Service(
         title="evalverdict",
-        routes=[Route(path, endpoint, methods=["POST"]) for path, endpoint in endpoints.items()],
+        version=__version__,
+        description=_DESCRIPTION,
         lifespan=lifespan,
         docs_url=None,
         redoc_url=None,
         swagger_ui_oauth2_redirect_url=None,
-        exception_handlers={HTTPException: _routing_problem},
+        separate_input_output_schemas=False,
+        exception_handlers={HTTPException: _routing_problem, Refusal: _refused},
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    app.openapi = functools.cache(lambda: build_openapi(keys=bool(settings.api_keys)))  # type: ignore[method-assign]
-
-    async def health(_: Request) -> Response:
-        return Response(_OK, media_type=JSON)
-
-    async def readiness(request: Request) -> Response:
-        if shutdown.begun:
-            return _problem(
-                Refusal("overloaded", "The service is shutting down. Try another replica."), {"Retry-After": "1"}
-            )
-        return await health(request)
-
-    async def exposition(_: Request) -> Response:
-        return Response(metrics.exposition(), media_type=CONTENT_TYPE_LATEST)
-
-    async def page(_: Request) -> Response:
-        return FileResponse(_PAGE / "index.html", headers={"Content-Security-Policy": _PAGE_POLICY})
-
-    for path, endpoint in (("/healthz", health), ("/readyz", readiness), ("/metrics", exposition), ("/", page)):
-        app.add_route(path, endpoint, methods=["GET"])
-    app.mount("/page", StaticFiles(directory=_PAGE))
+    app.state.lanes, app.state.metrics, app.state.shutdown = lanes, metrics, shutdown
+    for router in ROUTERS:
+        app.include_router(router)
+    app.mount("/page", StaticFiles(directory=page.FOLDER))
     patch_fastapi(
         app, redirect_from_root_to_docs=False, swagger_ui_parameters={"tryItOutEnabled": True, "validatorUrl": None}
     )
-    app.add_middleware(Shortcut, endpoints)
+    paths = {route.path for route in iter_route_contexts(app.routes) if route.path and route.methods}
     if settings.api_keys:
         app.add_middleware(RequireKey, [key.get_secret_value() for key in settings.api_keys])
     if settings.cors_origins:
@@ -84,22 +104,21 @@ def create_app(settings: Settings | None = None) -> FastAPI:
             CORSMiddleware,
             allow_origins=settings.cors_origins,
             allow_methods=["GET", "POST"],
-            allow_headers=["Authorization", "X-Request-ID"],
+            allow_headers=["Authorization", "Content-Encoding", "X-Request-ID"],
             expose_headers=["Retry-After", "X-Request-ID"],
         )
-    app.add_middleware(
-        Observe, metrics, {route.path for route in app.routes if isinstance(route, Route)}, settings.access_log
-    )
+    app.add_middleware(Observe, metrics, paths, settings.access_log)
     return app
 
 
-def _problem(refusal: Refusal, headers: dict[str, str]) -> Response:
-    reply = Reply.refusing(refusal)
-    return Response(reply.body, reply.status, headers, reply.media_type)
+async def _refused(_: Request, refusal: Refusal) -> Response:
+    return Reply.refusing(refusal).response()
 
 
-async def _routing_problem(_: Request, error: HTTPException) -> Response:
-    headers = dict(error.headers or {})
+async def _routing_problem(request: Request, error: HTTPException) -> Response:
+    headers, refusal = error.headers or {}, Refusal("not_found", "There is no such route. /docs lists them all.")
     if error.status_code == 405:
-        return _problem(Refusal("method_not_allowed", f"This route takes {headers.get('Allow', 'GET')}."), headers)
-    return _problem(Refusal("not_found", "There is no such route. /docs lists them all."), headers)
+        refusal = Refusal("method_not_allowed", f"This route takes {headers.get('Allow', 'GET')}.")
+    response = await _refused(request, refusal)
+    response.headers.update(headers)
+    return response

@@ -1,35 +1,83 @@
 """One JSON object a line, on standard error. No line holds a request's body."""
 
-import asyncio
+import atexit
+import contextlib
 import logging
-import sys
+import os
+import threading
 import time
 import traceback
+from collections import deque
 from typing import Any
 
 import pydantic_core
 
+_MOST_WAITING = 10_000
+# A longer write to a pipe could be interleaved with another worker's.
+_WHOLE_WRITE = 4096
+
 
 def _line(fields: dict[str, Any]) -> bytes:
-    return pydantic_core.to_json({"time": time.time_ns() // 1_000_000 / 1000, **fields})
+    return pydantic_core.to_json({"time": time.time_ns() // 1_000_000 / 1000, **fields}) + b"\n"
 
 
 class Log:
-    """Writes once in each turn of the event loop. The logging module would cost a sixth of a small verdict's time."""
+    """A thread does the writing, so that a reader that stalls or leaves costs lines and never holds up a request."""
 
     def __init__(self) -> None:
-        self._held: list[bytes] = []
+        self._waiting: deque[bytes | threading.Event] = deque()
+        self._hurry = threading.Event()
+        self._writer: threading.Thread | None = None
+        self._dropped, self._stalled = 0, False
 
     def write(self, **fields: Any) -> None:
-        if not self._held:
-            asyncio.get_running_loop().call_soon(self._flush)
-        self._held.append(_line(fields))
+        if self._writer is None:
+            self._writer = threading.Thread(target=self._keep_writing, daemon=True)
+            self._writer.start()
+            atexit.register(self.flush)
+        if len(self._waiting) >= _MOST_WAITING:
+            self._dropped += 1
+            return
+        if self._dropped:
+            self._waiting.append(
+                _line({"level": "warning", "message": "Log lines were dropped.", "count": self._dropped})
+            )
+            self._dropped = 0
+        self._waiting.append(_line(fields))
 
-    def _flush(self) -> None:
-        held, self._held = self._held, []
-        # A longer write to a pipe could be interleaved with another worker's.
-        for start in range(0, len(held), 12):
-            sys.stderr.write(b"\n".join([*held[start : start + 12], b""]).decode())
+    def flush(self) -> None:
+        """Waits a moment for what has been logged to be written."""
+        if self._writer is not None and not self._stalled:
+            written = threading.Event()
+            self._waiting.append(written)
+            self._hurry.set()
+            self._stalled = not written.wait(1)
+
+    def _keep_writing(self) -> None:
+        while True:
+            # Waking for each line would take the interpreter's lock from the event loop as often.
+            self._hurry.wait(0.05)
+            self._hurry.clear()
+            text = b""
+            for _ in range(len(self._waiting)):
+                entry = self._waiting.popleft()
+                if isinstance(entry, threading.Event) or len(text) + len(entry) > _WHOLE_WRITE:
+                    self._send(text)
+                    text = b""
+                if isinstance(entry, threading.Event):
+                    entry.set()
+                else:
+                    text += entry
+            self._send(text)
+
+    def _send(self, text: bytes) -> None:
+        # sys.stderr has a lock, which a blocked write would still hold when the process tries to exit.
+        with contextlib.suppress(OSError):
+            while text:
+                text, self._stalled = text[os.write(2, text) :], False
+
+
+LOG = Log()
 
 
 def fault_fields(error: BaseException) -> dict[str, Any]:
@@ -38,16 +86,20 @@ def fault_fields(error: BaseException) -> dict[str, Any]:
     return {"error": type(error).__name__, "frames": frames + getattr(error, "__notes__", [])}
 
 
-class JsonFormatter(logging.Formatter):
-    def format(self, record: logging.LogRecord) -> str:
+class Handler(logging.Handler):
+    """For the server's own messages. Requests skip the logging module, which is slow beside a small verdict."""
+
+    def emit(self, record: logging.LogRecord) -> None:
         fault = fault_fields(record.exc_info[1]) if record.exc_info and record.exc_info[1] else {}
-        return _line({"level": record.levelname.lower(), "message": record.getMessage(), **fault}).decode()
+        LOG.write(level=record.levelname.lower(), message=record.getMessage(), **fault)
+        # These mark starting and stopping. After the last, a signal ends the process without running `atexit`.
+        if record.levelno == logging.INFO:
+            LOG.flush()
 
 
 LOG_CONFIG = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"json": {"()": f"{__name__}.JsonFormatter"}},
-    "handlers": {"json": {"class": "logging.StreamHandler", "formatter": "json"}},
+    "handlers": {"json": {"class": f"{__name__}.Handler"}},
     "root": {"handlers": ["json"], "level": "INFO"},
 }

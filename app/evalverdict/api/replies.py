@@ -2,15 +2,18 @@
 
 from typing import NamedTuple
 
-from starlette.types import Send
+import mimeparse
+from starlette.responses import Response
 
 from evalverdict.contract.refusal import Refusal
 
 JSON, PROBLEM, MARKDOWN, HTML = "application/json", "application/problem+json", "text/markdown", "text/html"
-_EXTRA_HEADERS = {401: [(b"www-authenticate", b"Bearer")], 503: [(b"retry-after", b"1")]}
+_EXTRA_HEADERS = {401: {"www-authenticate": "Bearer"}, 503: {"retry-after": "1"}}
 
 
 class Reply(NamedTuple):
+    """Unlike a Response, it can come back from a worker process."""
+
     status: int
     media_type: str
     body: bytes
@@ -20,28 +23,21 @@ class Reply(NamedTuple):
         problem = refusal.problem()
         return cls(problem.status, PROBLEM, problem.model_dump_json().encode())
 
-    async def send(self, send: Send, *, hold_open: bool = False) -> None:
-        kind = f"{self.media_type}; charset=utf-8" if self.media_type.startswith("text/") else self.media_type
-        headers = [
-            (b"content-type", kind.encode()),
-            (b"content-length", b"%d" % len(self.body)),
-            *_EXTRA_HEADERS.get(self.status, ()),
-        ]
-        await send({"type": "http.response.start", "status": self.status, "headers": headers})
-        await send({"type": "http.response.body", "body": self.body, "more_body": hold_open})
+    def response(self, kind: type[Response] = Response) -> Response:
+        return kind(self.body, self.status, _EXTRA_HEADERS.get(self.status), self.media_type)
 
 
 def preferred_type(accept: str) -> str:
-    """JSON, unless a report is named and outranks it."""
+    """JSON, unless a report outranks it. A header that cannot be read asks for nothing."""
     accept = accept.lower()
     if "text/" not in accept:
         return JSON
-    weights = {}
-    for entry in accept.replace(" ", "").split(","):
-        kind, *parameters = entry.split(";")
-        try:
-            weights[kind] = next((float(each[2:]) for each in parameters if each.startswith("q=")), 1.0)
-        except ValueError:
-            continue
-    ranked = [kind for kind in weights if kind in {JSON, MARKDOWN, HTML} and weights[kind] > 0]
-    return max(ranked, key=weights.__getitem__, default=JSON)
+    # mimeparse breaks a tie for the last type offered, which should be the first that the caller named.
+    offered = sorted((HTML, MARKDOWN, JSON), key=lambda kind: (kind in accept, -accept.find(kind)))
+    try:
+        # It would also take a weight that is no number for 1.
+        for entry in filter(str.strip, accept.split(",")):
+            float(mimeparse.parse_mime_type(entry)[2].get("q", 1))
+        return mimeparse.best_match(offered, accept) or JSON
+    except ValueError:
+        return JSON

@@ -7,10 +7,11 @@ import tempfile
 import uvicorn
 
 from evalverdict.api.logs import LOG_CONFIG
-from evalverdict.api.protocol import WholeReplies
+from evalverdict.api.protocol import Http
+from evalverdict.settings import Settings
 
 
-def serve(host: str, port: int, workers: int) -> None:
+def serve(host: str, port: int, workers: int, settings: Settings) -> None:
     with contextlib.ExitStack() as stack:
         if workers > 1 and "PROMETHEUS_MULTIPROC_DIR" not in os.environ:
             # Without a folder to share, each worker would report only its own counts.
@@ -23,7 +24,7 @@ def serve(host: str, port: int, workers: int) -> None:
             host=host,
             port=port,
             workers=workers,
-            http=WholeReplies,
+            http=Http,
             ws="none",
             log_config=LOG_CONFIG,
             access_log=False,
@@ -31,5 +32,6 @@ def serve(host: str, port: int, workers: int) -> None:
             proxy_headers=True,
             # Longer than a load balancer's usual 60 s, so that it never reuses a connection that is being closed.
             timeout_keep_alive=75,
+            timeout_graceful_shutdown=settings.shutdown_timeout_seconds,
             timeout_worker_healthcheck=60,
         )

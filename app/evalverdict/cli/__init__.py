@@ -40,8 +40,8 @@ def serve(
     from evalverdict.settings import load_settings
 
     with refusals_exit():
-        load_settings()
-    run_server(host, port, workers)
+        settings = load_settings()
+    run_server(host, port, workers, settings)
 
 
 @app.command()

@@ -4,7 +4,8 @@ import hmac
 
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from evalverdict.api.work.bodies import refuse_early
+from evalverdict.api.replies import Reply
+from evalverdict.api.work.bodies import EarlyResponse
 from evalverdict.contract.refusal import Refusal
 
 
@@ -20,5 +21,5 @@ class RequireKey:
             matches = [hmac.compare_digest(given.strip(), key) for key in self._keys]
             if scheme.lower() != b"bearer" or not any(matches):
                 refusal = Refusal("unauthorized", "Send one of the service's keys as `Authorization: Bearer KEY`.")
-                return await refuse_early(refusal, receive, send)
+                return await Reply.refusing(refusal).response(EarlyResponse)(scope, receive, send)
         return await self._app(scope, receive, send)

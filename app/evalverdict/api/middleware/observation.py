@@ -12,7 +12,7 @@ from typing import Any
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest, multiprocess
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from evalverdict.api.logs import Log, fault_fields
+from evalverdict.api.logs import LOG, fault_fields
 from evalverdict.api.replies import Reply
 from evalverdict.contract.refusal import Refusal
 
@@ -56,7 +56,6 @@ class Observe:
     def __init__(self, app: ASGIApp, metrics: Metrics, routes: Collection[str], access_log: bool) -> None:
         self._app, self._metrics, self._routes, self._access_log = app, metrics, routes, access_log
         self._prefix, self._count = secrets.token_hex(8).encode(), itertools.count(1)
-        self._log = Log()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -80,19 +79,19 @@ class Observe:
         try:
             await self._app(scope, receive, send_with_id)
         except Exception as error:
-            self._log.write(level="error", request_id=request_id, **fault_fields(error))
+            LOG.write(level="error", request_id=request_id, **fault_fields(error))
             if not status:
                 refusal = Refusal(
                     "internal_error", "This is a fault in evalverdict. Please report it with the X-Request-ID."
                 )
-                await Reply.refusing(refusal).send(send_with_id)
+                await Reply.refusing(refusal).response()(scope, receive, send_with_id)
         seconds = time.perf_counter() - started
         # Callers choose the path and the method, so only known ones become labels.
         route = scope["path"] if scope["path"] in self._routes else "other"
         method = scope["method"] if scope["method"] in _METHODS else "other"
         self._metrics.record(route, method, status, seconds)
         if self._access_log:
-            self._log.write(
+            LOG.write(
                 level="info",
                 request_id=request_id,
                 method=method,

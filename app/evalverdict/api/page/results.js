@@ -1,12 +1,11 @@
 // Files or a simulated example in, the service's own HTML report out.
 
+import { NOT_RESULTS, SUFFIXES } from "./formats.js";
 import { formCall, jsonCall, Panel, Problem, send } from "./service.js";
 
 const element = (id) => document.getElementById(id);
 const panel = new Panel("results");
 const [drop, reading, frame, download] = ["drop", "reading", "report", "download"].map(element);
-const RESULT_FILE = /\.(csv|tsv|json|jsonl|ndjson|parquet|eval)$/i;
-const NOT_RESULTS = /(^|\/)(\.|(logs|eval-set|listing)\.json$)/;
 const REPEATABLE = ["where", "guardrails"];
 // The runs route lists the systems when it is given a name that none of them has.
 const UNKNOWN_BASELINE = "(not chosen)";
@@ -83,9 +82,15 @@ function analyse() {
 
 const summary = () => (files.length === 1 ? files[0].path : `${files.length} files`);
 
+function isResultFile(path) {
+  const parts = path.split("/");
+  if (parts.some((part) => part.startsWith(".")) || NOT_RESULTS.includes(parts.at(-1))) return false;
+  return SUFFIXES.some((suffix) => path.toLowerCase().endsWith(suffix));
+}
+
 function take(found) {
   // As on the command line, a folder gives only its result files; a file picked by itself is always sent.
-  files = found.filter(({ path }) => !path.includes("/") || (RESULT_FILE.test(path) && !NOT_RESULTS.test(path)));
+  files = found.filter(({ path }) => !path.includes("/") || isResultFile(path));
   files.sort((first, second) => (first.path < second.path ? -1 : 1));
   options = [];
   reading.hidden = false;

@@ -2,25 +2,20 @@
 
 import math
 import tempfile
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import pydantic_core
 
-from evalverdict.analyses.leaderboards import LeaderboardRequest, rank_systems
-from evalverdict.api.operations import OPERATIONS, Operation
 from evalverdict.api.replies import JSON, MARKDOWN, Reply
+from evalverdict.api.work.bodies import no_room
 from evalverdict.api.work.forms import read_form
+from evalverdict.api.work.signatures import Endpoint, Reporter, signature_of
 from evalverdict.contract.limits import Limits
 from evalverdict.contract.refusal import Refusal
-from evalverdict.contract.requests import parse
-from evalverdict.contract.results import Result
-from evalverdict.readers.options import RunFileOptions, ScoreFileOptions
-from evalverdict.reports.content.files import files_report
-from evalverdict.reports.content.report import Report
-from evalverdict.reports.content.verdicts import runs_report
+from evalverdict.contract.requests import Request, parse
+from evalverdict.readers.options import FileOptions
+from evalverdict.readers.source import NO_ROOM
 from evalverdict.reports.writers.html import as_html
 from evalverdict.reports.writers.markdown import as_markdown
 
@@ -28,7 +23,7 @@ _REPORT_SECONDS = 0.005
 
 
 class Job(NamedTuple):
-    operation_id: str
+    endpoint: Endpoint
     body: bytes | Path
     content_type: str
     reply_type: str
@@ -36,23 +31,26 @@ class Job(NamedTuple):
 
 def answer(job: Job, limits: Limits, seconds: float = math.inf) -> Reply | None:
     """None when the job is allowed, but would take longer than `seconds`."""
-    operation = OPERATIONS[job.operation_id]
+    signature = signature_of(job.endpoint)
     try:
-        if operation.analyse is None:
-            return _answer_files(operation, job, limits)
-        request = parse(operation.request, _json(job.body, limits))
-        work = request.workload()
-        limits.admit(work)
-        if work.seconds + (job.reply_type != JSON) * _REPORT_SECONDS > seconds:
-            return None
-        result = (
-            rank_systems(request, limits) if isinstance(request, LeaderboardRequest) else operation.analyse(request)
-        )
-        return _reply(result, job.reply_type, operation.report and partial(operation.report, result, request))
+        if signature.takes_files:
+            return _answer_form(job, cast(type[FileOptions], signature.model), limits)
+        request = _admitted(job, signature.model, limits, seconds - (job.reply_type != JSON) * _REPORT_SECONDS)
+        return None if request is None else _reply(job, request, limits)
     except Refusal as refusal:
         return Reply.refusing(refusal)
-    except MemoryError:
-        return Reply.refusing(Refusal("too_large", "There is not enough memory for this request. Send less at once."))
+
+
+def _admitted(job: Job, model: type[Request], limits: Limits, seconds: float) -> Request | None:
+    data = _json(job.body, limits)
+    if (parsing := model.parsing_workload(data)).seconds:
+        limits.admit(parsing)
+        if parsing.seconds > max(seconds, 0):
+            return None
+    request = parse(model, data)
+    work = request.workload()
+    limits.admit(work)
+    return request if work.seconds <= seconds else None
 
 
 def _json(body: bytes | Path, limits: Limits) -> Any:
@@ -61,24 +59,31 @@ def _json(body: bytes | Path, limits: Limits) -> Any:
     try:
         return pydantic_core.from_json(data, cache_strings="keys")
     except ValueError as error:
-        raise Refusal("malformed_json", f"The body is not JSON: {error}. Send one JSON object, in UTF-8.") from None
+        fix = "Send one JSON object in UTF-8, plain or with `Content-Encoding: gzip`"
+        raise Refusal("malformed_json", f"The body is not JSON: {error}. {fix}.") from None
 
 
-def _answer_files(operation: Operation, job: Job, limits: Limits) -> Reply:
-    # These load Polars, which only a worker that is given files needs.
-    from evalverdict.readers.run_files import judge_files
-    from evalverdict.readers.score_files import compare_files
+def _answer_form(job: Job, model: type[FileOptions], limits: Limits) -> Reply:
+    try:
+        scratch = tempfile.TemporaryDirectory(dir=job.body.parent if isinstance(job.body, Path) else None)
+    except OSError:
+        raise no_room() from None
+    try:
+        with scratch as folder:
+            sources, fields = read_form(job.body, job.content_type, Path(folder))
+            return _reply(job, model.from_text(fields, files=sources), limits)
+    except OSError as error:
+        if error.errno not in NO_ROOM:
+            raise
+        raise no_room() from None
 
-    with tempfile.TemporaryDirectory(dir=job.body.parent if isinstance(job.body, Path) else None) as folder:
-        sources, fields = read_form(job.body, job.content_type, Path(folder))
-        if operation.request is ScoreFileOptions:
-            result = compare_files(sources, ScoreFileOptions.from_text(fields), limits)
-            return _reply(result, job.reply_type, lambda: files_report(result))
-        judged = judge_files(sources, RunFileOptions.from_text(fields), limits)
-        return _reply(judged.verdict, job.reply_type, lambda: runs_report(*judged))
 
-
-def _reply(result: Result, media_type: str, report: Callable[[], Report] | None) -> Reply:
-    if media_type == JSON or report is None:
+def _reply(job: Job, request: Request, limits: Limits) -> Reply:
+    signature, reporter = signature_of(job.endpoint), Reporter()
+    by_type = {signature.model: request, Limits: limits, Reporter: reporter}
+    result = job.endpoint(**{name: by_type[kind] for name, kind in signature.parameters.items()})
+    if job.reply_type == JSON or reporter.make is None:
         return Reply(200, JSON, result.__pydantic_serializer__.to_json(result))
-    return Reply(200, media_type, (as_markdown if media_type == MARKDOWN else as_html)(report()).encode())
+    return Reply(
+        200, job.reply_type, (as_markdown if job.reply_type == MARKDOWN else as_html)(reporter.make()).encode()
+    )

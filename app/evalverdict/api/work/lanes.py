@@ -7,6 +7,7 @@ from starlette.types import Receive
 
 from evalverdict.api.replies import Reply
 from evalverdict.api.work.bodies import Spool
+from evalverdict.api.work.caps import Caps
 from evalverdict.api.work.jobs import Job, answer
 from evalverdict.api.work.pool import Pool
 from evalverdict.contract.limits import MIB
@@ -20,8 +21,9 @@ _LARGE_BYTES = 8 * MIB
 class Lanes:
     def __init__(self, settings: Settings) -> None:
         self.settings, self.limits, self.spool = settings, settings.limits(), Spool(settings.max_spool_bytes)
-        self.quick = Pool(1, max(settings.queue_size, 16), self.limits)
-        self.heavy = Pool(settings.pool_size, settings.queue_size, self.limits)
+        caps = Caps.of(settings)
+        self.quick = Pool(1, max(settings.queue_size, 16), self.limits, caps)
+        self.heavy = Pool(settings.pool_size, settings.queue_size, self.limits, caps)
 
     async def start(self) -> None:
         await asyncio.gather(self.quick.start(), self.heavy.start())

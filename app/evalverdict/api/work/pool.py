@@ -1,70 +1,33 @@
-"""Worker processes with a bounded queue. Threads would not do: parsing a large body holds the interpreter's lock."""
+"""Worker processes with a bounded queue."""
 
 import asyncio
 import contextlib
-import gc
-import multiprocessing
-import os
-import signal
-import threading
 from collections.abc import Awaitable, Callable
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from functools import partial
 
 from evalverdict.api.replies import Reply
 from evalverdict.api.work.bodies import ClientLeft
-from evalverdict.api.work.jobs import Job, answer
+from evalverdict.api.work.caps import Caps
+from evalverdict.api.work.jobs import Job
+from evalverdict.api.work.worker import Worker
 from evalverdict.contract.limits import Limits
 from evalverdict.contract.refusal import Refusal
 
 
-def _prepare_worker() -> None:
-    # A signal to the whole process group must leave the work in flight to finish.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.SIG_IGN)
-    if hasattr(os, "nice"):
-        os.nice(10)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-
-
-def answer_in_worker(job: Job, limits: Limits, seconds: float) -> Reply | None:
-    """Collects garbage seldom during the job: walking a large batch again and again would double its time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(1_000_000)
-    try:
-        return answer(job, limits, seconds)
-    finally:
-        gc.set_threshold(*usual)
-        gc.collect(1)
-
-
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(0)
-
-
-class _Worker:
-    """One process with an executor of its own, so that its crash takes no other request with it."""
-
-    def __init__(self) -> None:
-        self.executor = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _prepare_worker)
-        self.started = self.executor.submit(int)
-
-
 class Pool:
-    def __init__(self, size: int, queue_size: int, limits: Limits) -> None:
-        self._size, self._capacity, self._limits = size, size + queue_size, limits
+    def __init__(self, size: int, queue_size: int, limits: Limits, caps: Caps) -> None:
+        self._size, self._capacity, self._new_worker = size, size + queue_size, partial(Worker, limits, caps)
         self._slots, self._large = asyncio.Semaphore(size), asyncio.Lock()
-        self._idle: list[_Worker] = []
+        self._idle: list[Worker] = []
         self.held = 0
 
     async def start(self) -> None:
-        self._idle += [_Worker() for _ in range(self._size - len(self._idle))]
+        self._idle += [self._new_worker() for _ in range(self._size - len(self._idle))]
         await asyncio.gather(*(asyncio.wrap_future(worker.started) for worker in self._idle))
 
     def stop(self) -> None:
         while self._idle:
-            self._idle.pop().executor.shutdown()
+            self._idle.pop().stop()
 
     def check_room(self) -> None:
         if self.held >= self._capacity:
@@ -105,18 +68,8 @@ class Pool:
         return None
 
     async def _on_worker(self, job: Job, seconds: float) -> Reply | None:
-        worker = self._idle.pop() if self._idle else _Worker()
+        worker = self._idle.pop() if self._idle else self._new_worker()
         try:
-            try:
-                running = worker.executor.submit(answer_in_worker, job, self._limits, seconds)
-            except BrokenExecutor:
-                worker = _Worker()
-                running = worker.executor.submit(answer_in_worker, job, self._limits, seconds)
-            return await asyncio.wrap_future(running)
-        except BrokenExecutor:
-            worker = _Worker()
-            raise Refusal(
-                "overloaded", "The worker was killed, perhaps for lack of memory. Try again, or send less."
-            ) from None
+            return await worker.run(job, seconds)
         finally:
             self._idle.append(worker)

@@ -1,0 +1,1 @@
+"""One APIRouter for each part of the URLs. `app.ROUTERS` lists them."""

@@ -1,0 +1,21 @@
+"""Verdicts from scores on items."""
+
+import evalverdict as ev
+from evalverdict.api.openapi import example
+from evalverdict.api.route import work_router
+from evalverdict.api.routes.samples import NEW, OLD
+from evalverdict.api.work.signatures import Reports
+from evalverdict.reports.content.verdicts import comparison_report
+
+router = work_router("comparisons")
+
+
+@router.post(
+    "",
+    summary="Judge a change from two systems' scores on items",
+    openapi_extra=example({"baseline": OLD, "candidate": NEW}),
+)
+def compare_systems(request: ev.ComparisonRequest, reports: Reports) -> ev.Comparison:
+    comparison = ev.compare(request)
+    reports.offer(comparison_report, comparison)
+    return comparison

@@ -1,0 +1,60 @@
+"""Verdicts and leaderboards from result files. Only a worker that is given files loads Polars."""
+
+from typing import Annotated
+
+from fastapi import Form
+from pydantic import ConfigDict, InstanceOf, WithJsonSchema
+
+import evalverdict as ev
+from evalverdict.api.openapi import FORM, as_form, example
+from evalverdict.api.route import work_router
+from evalverdict.api.work.signatures import Reports, ServiceLimits
+from evalverdict.contract.requests import Request
+from evalverdict.reports.content.files import files_report
+from evalverdict.reports.content.verdicts import runs_report
+
+router = work_router("files")
+
+_UPLOADS = {"type": "array", "minItems": 1, "items": {"type": "string", "format": "binary"}}
+_SCORES = "item,system,score\nq1,old,0\nq2,old,1\nq3,old,0\nq1,new,1\nq2,new,1\nq3,new,0\n"
+_RUNS = "system,seed,loss\nold,1,3.3\nold,2,3.4\nold,3,3.3\nnew,1,3.1\nnew,2,3.25\nnew,3,3.12\n"
+
+
+class _Files(Request):
+    model_config = ConfigDict(json_schema_extra=as_form)
+
+    files: Annotated[list[InstanceOf[ev.Source]], WithJsonSchema(_UPLOADS)]
+    """Result files. A name may include its folder, which names an lm-evaluation-harness system."""
+
+
+# Generated clients know the two forms by these names.
+class ScoreFileOptions(ev.ScoreFileOptions, _Files):
+    __doc__ = ev.ScoreFileOptions.__doc__
+
+
+class RunFileOptions(ev.RunFileOptions, _Files):
+    __doc__ = ev.RunFileOptions.__doc__
+
+
+@router.post(
+    "/scores", summary="Compare the systems in result files", openapi_extra=example({"files": [_SCORES]}, FORM)
+)
+def compare_files(
+    form: Annotated[ScoreFileOptions, Form(media_type=FORM)], limits: ServiceLimits, reports: Reports
+) -> ev.ScoreFileResult:
+    result = ev.compare_files(form.files, form, limits)
+    reports.offer(files_report, result)
+    return result
+
+
+@router.post(
+    "/runs",
+    summary="Judge a change from a table of runs",
+    openapi_extra=example({"files": [_RUNS], "direction": "lower_is_better", "baseline_name": "old"}, FORM),
+)
+def judge_files(
+    form: Annotated[RunFileOptions, Form(media_type=FORM)], limits: ServiceLimits, reports: Reports
+) -> ev.Verdict:
+    judged = ev.judge_files(form.files, form, limits)
+    reports.offer(runs_report, *judged)
+    return judged.verdict

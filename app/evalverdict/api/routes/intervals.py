@@ -1,0 +1,43 @@
+"""Error bars."""
+
+import evalverdict as ev
+from evalverdict.api.openapi import example
+from evalverdict.api.route import work_router
+from evalverdict.api.routes.samples import REPEATS
+
+router = work_router("intervals")
+
+
+@router.post(
+    "/proportion", summary="Put an interval on a count of successes", openapi_extra=example({"successes": 43, "n": 50})
+)
+def proportion_interval(request: ev.ProportionRequest) -> ev.ProportionResult:
+    return ev.proportion_interval(request)
+
+
+@router.post("/mean", summary="Put an interval on a mean score", openapi_extra=example(REPEATS))
+def mean_interval(request: ev.MeanRequest) -> ev.MeanResult:
+    return ev.mean_interval(request)
+
+
+@router.post(
+    "/bootstrap",
+    summary="Bootstrap a statistic, or its paired difference",
+    openapi_extra=example({"scores": [0.8, 1.9, 1.1, 0.7, 4.2, 1.3, 0.9, 2.4], "statistic": "median"}),
+)
+def bootstrap_interval(request: ev.BootstrapRequest) -> ev.BootstrapResult:
+    return ev.bootstrap_interval(request)
+
+
+@router.post("/pass-at-k", summary="Estimate pass@k", openapi_extra=example(REPEATS | {"k": 2}))
+def pass_at_k(request: ev.PassAtKRequest) -> ev.PassAtKResult:
+    return ev.pass_at_k(request)
+
+
+@router.post(
+    "/batch",
+    summary="Get many intervals in one call",
+    openapi_extra=example({"proportions": [{"successes": 43, "n": 50}], "means": [REPEATS]}),
+)
+def interval_batch(request: ev.IntervalBatchRequest) -> ev.IntervalBatch:
+    return ev.interval_batch(request)

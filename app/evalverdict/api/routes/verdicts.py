@@ -1,0 +1,26 @@
+"""Verdicts from runs."""
+
+import evalverdict as ev
+from evalverdict.api.openapi import example
+from evalverdict.api.route import work_router
+from evalverdict.api.routes.samples import HYPOTHESIS
+from evalverdict.api.work.signatures import Reports
+from evalverdict.reports.content.verdicts import runs_report
+
+router = work_router("verdicts")
+
+
+@router.post("", summary="Judge a change from runs with and without it", openapi_extra=example(HYPOTHESIS))
+def judge_runs(request: ev.VerdictRequest, reports: Reports) -> ev.Verdict:
+    verdict = ev.judge(request)
+    reports.offer(runs_report, verdict, request)
+    return verdict
+
+
+@router.post(
+    "/batch",
+    summary="Judge many hypotheses as one family",
+    openapi_extra=example({"hypotheses": [HYPOTHESIS], "correction": "holm"}),
+)
+def judge_batch(request: ev.VerdictBatchRequest) -> ev.VerdictBatch:
+    return ev.judge_batch(request)
