@@ -71,3 +71,46 @@ def test_a_long_read_shows_progress_on_a_terminal(tmp_path):
     assert b"Reading" in os.read(screen, 1 << 16)
     for descriptor in (screen, terminal):
         os.close(descriptor)
+
+
+def in_shell(redirection, *arguments, **options):
+    command = ["sh", "-c", f'"$@" {redirection}', "sh", sys.executable, "-m", "evalverdict", *arguments]
+    return subprocess.run(command, **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options)
+
+
+@pytest.mark.parametrize("flag", ["--json", "--markdown", "--paired", "--help"])
+def test_a_closed_pipe_is_not_a_failed_gate(table, flag):
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = in_shell("", "compare", table, flag, "--fail-on", "regressed", stdout=writer)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (2, b"error: Cannot write to the output: Broken pipe.\n")
+
+
+@pytest.mark.parametrize(
+    ("redirection", "flags"),
+    [
+        (">/dev/full", []),
+        (">/dev/full 2>&1", ["--json"]),
+        (">/dev/full", ["--json", "--metric", "absent"]),
+        ("2>/dev/full", ["--metric", "absent"]),
+        ("2>/dev/full", ["--no-such-flag"]),
+        (">&-", []),
+        ("", ["--html", "/dev/full"]),
+    ],
+)
+def test_output_that_cannot_be_written_exits_2(table, redirection, flags):
+    done = in_shell(redirection, "compare", table, *flags)
+    assert (done.returncode, b"Traceback" in done.stderr) == (2, False)
+
+
+def test_a_console_that_lacks_a_character_still_gets_the_report(table):
+    table.write_text(TABLE.replace("new", "\u65b0\u00e9"), encoding="utf-8")
+    done = in_shell("", "compare", table, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert (done.returncode, b"\\u65b0\xe9" in done.stdout) == (0, True)
+
+
+def test_a_crash_is_not_a_failed_gate(table, monkeypatch):
+    monkeypatch.setattr("evalverdict.cli.commands.load_settings", lambda: 1 / 0)
+    done = run("compare", table)
+    assert (done.exit_code, "ZeroDivisionError" in done.stderr) == (2, True)

@@ -8,13 +8,16 @@ import typer
 
 from evalverdict import __version__
 from evalverdict.cli import flags
+from evalverdict.cli.exits import Commands, write
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = typer.Typer(
+    cls=Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
 
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        print(f"evalverdict {__version__}")
+        write(f"evalverdict {__version__}\n")
         raise typer.Exit
 
 

@@ -13,6 +13,7 @@ import typer
 from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
 
+from evalverdict.cli.exits import GATE_FAILED, NO_RESULT, complain, write
 from evalverdict.contract.limits import MIB
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.results import Result
@@ -20,7 +21,7 @@ from evalverdict.contract.text import listing, printable, short
 from evalverdict.decision.verdict import Outcome, Verdict
 from evalverdict.readers.formats import NOT_RESULTS, SUFFIXES
 from evalverdict.readers.options import RunFileOptions, ScoreFileOptions
-from evalverdict.readers.source import Source, unreadable
+from evalverdict.readers.source import NO_ROOM, Source, unreadable
 from evalverdict.reports.content.files import files_report
 from evalverdict.reports.content.report import Report
 from evalverdict.reports.content.verdicts import runs_report
@@ -39,7 +40,7 @@ def run_compare(flags: Flags) -> None:
 
     with refusals_exit(as_json=flags["as_json"]):
         gate, options = _gate(flags), ScoreFileOptions.from_text(_as_text(flags))
-        with _sources(flags["paths"]) as sources:
+        with _reading(), _sources(flags["paths"]) as sources:
             result = compare_files(sources, options, load_settings())
         _finish(flags, result, files_report(result), result.comparison, gate)
 
@@ -49,7 +50,7 @@ def run_judge(flags: Flags) -> None:
 
     with refusals_exit(as_json=flags["as_json"]):
         gate, options = _gate(flags), RunFileOptions.from_text(_as_text(flags))
-        with _sources(flags["paths"]) as sources:
+        with _reading(), _sources(flags["paths"]) as sources:
             judged = judge_files(sources, options, load_settings())
         _finish(flags, judged.verdict, runs_report(*judged), judged.verdict, gate)
 
@@ -57,17 +58,22 @@ def run_judge(flags: Flags) -> None:
 @contextmanager
 def refusals_exit(*, as_json: bool = False) -> Iterator[None]:
     try:
-        try:
-            yield
-        except BrokenPipeError:
-            raise
-        except OSError as error:
-            raise unreadable(str(error.filename), f"{error.strerror}. Check the path") from None
+        yield
     except Refusal as refusal:
+        complain(f"error: {printable(_with_flags(refusal.detail))}")
         if as_json:
-            _write(refusal.problem().model_dump_json() + "\n")
-        print(f"error: {printable(_with_flags(refusal.detail))}", file=sys.stderr)
-        raise typer.Exit(2) from None
+            write(refusal.problem().model_dump_json().encode() + b"\n")
+        raise typer.Exit(NO_RESULT) from None
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno in NO_ROOM:
+            raise
+        raise unreadable(str(error.filename), f"{error.strerror}. Check the path") from None
 
 
 def _with_flags(message: str) -> str:
@@ -138,9 +144,11 @@ def _sources(paths: list[Path]) -> Iterator[list[Source]]:
         ]
 
 
-def _write(text: str) -> None:
-    sys.stdout.buffer.write(text.encode())
-    sys.stdout.buffer.flush()
+def _for_terminal(report: Report) -> str:
+    console = Console(width=None if sys.stdout and sys.stdout.isatty() else 160)
+    with console.capture() as captured:
+        print_report(report, console)
+    return captured.get()
 
 
 def _finish(flags: Flags, result: Result, report: Report, verdict: Verdict | None, gate: set[str]) -> None:
@@ -149,12 +157,15 @@ def _finish(flags: Flags, result: Result, report: Report, verdict: Verdict | Non
             "invalid_request", "--fail-on needs a verdict on two systems; set `baseline_name` and `candidate_name`."
         )
     if flags["html"]:
-        Path(flags["html"]).write_text(as_html(report), encoding="utf-8")
+        try:
+            Path(flags["html"]).write_text(as_html(report), encoding="utf-8")
+        except OSError as error:
+            raise unreadable(str(flags["html"]), f"It cannot be written ({error.strerror}). Check the path") from None
     if flags["as_json"]:
-        _write(result.model_dump_json() + "\n")
+        write(result.model_dump_json().encode() + b"\n")
     elif flags["markdown"]:
-        _write(as_markdown(report))
+        write(as_markdown(report).encode())
     else:
-        print_report(report, Console(width=None if sys.stdout.isatty() else 160))
+        write(_for_terminal(report))
     if verdict is not None and verdict.verdict in gate:
-        raise typer.Exit(1)
+        raise typer.Exit(GATE_FAILED)
