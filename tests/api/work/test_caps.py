@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import httpx
+import numpy as np
 import pytest
 
 from evalverdict import Limits, MeanRequest, MeanResult, Refusal, Settings
@@ -30,6 +31,10 @@ def spin(request: MeanRequest) -> MeanResult:
         math.factorial(10**7)
 
 
+def hoard(request: MeanRequest) -> MeanResult:
+    np.empty(10**11)
+
+
 JOBS = {
     "NumPy": (lambda: Job(bootstrap_interval, b'{"scores": [1, 2, 4], "resamples": 900000000}', JSON, JSON), TOO_LARGE),
     "the JSON parser": (lambda: SMALL._replace(body=b'{"scores": [' + b"0.5," * 15_000_000 + b"1]}"), TOO_LARGE),
@@ -38,6 +43,7 @@ JOBS = {
         TOO_LARGE,
     ),
     "Polars": (lambda: form(b"item,score\n" + b"".join(b"%080d,1\n" % n for n in range(999_999))), TOO_LARGE),
+    "one huge array": (lambda: SMALL._replace(endpoint=hoard), TOO_LARGE),
     "a long computation": (lambda: SMALL._replace(endpoint=spin), ("too_much_work", "EVALVERDICT_WORKER_CPU_SECONDS")),
 }
 

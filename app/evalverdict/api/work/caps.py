@@ -1,6 +1,8 @@
 """Hard caps on a worker's memory and processor time, for whatever the estimates miss. Only Linux enforces them."""
 
 import math
+import mmap
+import os
 import signal
 import sys
 import time
@@ -15,19 +17,20 @@ if sys.platform == "linux":
     import resource
 
 _USUAL_BYTES, _USUAL_SECONDS = 1536 * MIB, 50
+# NumPy's and SciPy's linear algebra reserve a stack and buffers for each core.
+_RESERVED_BYTES = (1024 + 256 * (os.cpu_count() or 1)) * MIB
 
 
 class Caps(NamedTuple):
     memory: int
-    """Bytes that a worker may add to its idle size."""
+    """Resident bytes."""
     seconds: int
     """Of processor time, for each job."""
 
     @classmethod
     def of(cls, settings: Settings) -> Self:
         """Unless they are set, the caps grow with the limit that was raised most, so that raising it has its effect."""
-        growth = max(1, *(getattr(settings, name) / usual for name, usual in Limits()))
-        growth = min(growth, 1e6)
+        growth = max(1, *(min(getattr(settings, name), 10**6 * usual) / usual for name, usual in Limits()))
         return cls(
             settings.worker_memory_bytes or math.ceil(growth * _USUAL_BYTES),
             settings.worker_cpu_seconds or math.ceil(growth * _USUAL_SECONDS),
@@ -47,19 +50,25 @@ class Caps(NamedTuple):
         return Refusal("overloaded", "The worker was killed, perhaps for lack of memory. Try again, or send less.")
 
 
-def data_bytes() -> int:
-    """What the cap on memory counts: this process's private, writable memory, whether touched or not."""
-    if sys.platform != "linux":
+def resident_bytes(pid: int | None) -> int:
+    try:
+        return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * mmap.PAGESIZE
+    except OSError:
         return 0
-    return int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
 
 
-def impose(caps: Caps, idle_bytes: int) -> None:
-    """On this process, for its next job."""
+def impose(caps: Caps) -> None:
+    """The kernel's limits on this process, for its next job.
+
+    The kernel counts memory that is only reserved, and Polars can hang when it is refused some. So its limit stands
+    well above the cap, and the server, which watches the resident size, normally stops the worker first.
+    """
     if sys.platform != "linux":
         return
-    seconds = math.ceil(time.process_time()) + caps.seconds
-    wanted = {resource.RLIMIT_DATA: idle_bytes + caps.memory, resource.RLIMIT_CPU: seconds, resource.RLIMIT_CORE: 0}
-    for kind, soft in wanted.items():
+    for kind, soft in (
+        (resource.RLIMIT_CPU, math.ceil(time.process_time()) + caps.seconds),
+        (resource.RLIMIT_DATA, 2 * caps.memory + _RESERVED_BYTES),
+        (resource.RLIMIT_CORE, 0),
+    ):
         _, hard = resource.getrlimit(kind)
         resource.setrlimit(kind, (soft if hard == resource.RLIM_INFINITY else min(soft, hard), hard))

@@ -1,21 +1,21 @@
 """One worker process. Threads would not do: parsing a large body holds the interpreter's lock."""
 
 import asyncio
-import functools
 import gc
 import importlib
 import multiprocessing
 import os
 import signal
 import threading
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 
 from evalverdict.api.replies import Reply
-from evalverdict.api.work.caps import Caps, data_bytes, impose
+from evalverdict.api.work.caps import Caps, impose, resident_bytes
 from evalverdict.api.work.jobs import Job, answer
-from evalverdict.contract.limits import Limits
+from evalverdict.contract.limits import MIB, Limits
 
-_idle_bytes = functools.cache(data_bytes)
+_WATCH_SECONDS = 0.01
+_SMALL_BYTES = 256 * MIB
 
 
 def _prepare() -> None:
@@ -26,12 +26,11 @@ def _prepare() -> None:
         os.nice(10)
     # A library's last words are no log line, and writing them to an unread pipe would block.
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
-    # Each thread's stack counts against the cap on memory.
-    os.environ.setdefault("POLARS_MAX_THREADS", "2")
+    # Rust can deadlock while it prints a backtrace without memory.
+    os.environ["RUST_BACKTRACE"] = "0"
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    # The first job should not wait for the routes to load, nor be charged for them.
+    # The first job should not wait for the routes to load.
     importlib.import_module("evalverdict.api.app")
-    _idle_bytes()
 
 
 def _exit_with_parent() -> None:
@@ -51,10 +50,9 @@ def answer_in_worker(job: Job, limits: Limits, seconds: float) -> Reply | None:
         gc.collect(1)
 
 
-def _answer_capped(job: Job, limits: Limits, seconds: float, caps: Caps) -> tuple[Reply | None, bool]:
-    """Also whether the process has kept so much memory that the next job would lack room."""
-    impose(caps, _idle_bytes())
-    return answer_in_worker(job, limits, seconds), data_bytes() - _idle_bytes() > caps.memory / 3
+def _answer_capped(job: Job, limits: Limits, seconds: float, caps: Caps) -> Reply | None:
+    impose(caps)
+    return answer_in_worker(job, limits, seconds)
 
 
 class Worker:
@@ -83,8 +81,7 @@ class Worker:
         if not self.process.is_alive():
             await self._replace()
         try:
-            running = self._executor.submit(_answer_capped, job, self._limits, seconds, self._caps)
-            reply, worn = await asyncio.wrap_future(running)
+            reply = await self._watched(self._executor.submit(_answer_capped, job, self._limits, seconds, self._caps))
         except BrokenExecutor:
             dead = self.process
             await self._replace()
@@ -92,6 +89,18 @@ class Worker:
         except MemoryError:
             await self._replace()
             raise self._caps.out_of_memory() from None
-        if worn:
+        # Memory that a large job leaves behind would count against the next.
+        if resident_bytes(self.process.pid) > max(self._caps.memory / 3, _SMALL_BYTES):
             await self._replace()
         return reply
+
+    async def _watched(self, running: Future[Reply | None]) -> Reply | None:
+        answered = asyncio.wrap_future(running)
+        try:
+            while not answered.done():
+                if resident_bytes(self.process.pid) > self._caps.memory:
+                    raise MemoryError
+                await asyncio.wait([answered], timeout=_WATCH_SECONDS)
+            return answered.result()
+        finally:
+            answered.cancel()

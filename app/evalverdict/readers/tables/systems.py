@@ -120,7 +120,9 @@ def as_scores(systems: dict[str, list[Part]], further: Collection[str]) -> list[
 
 
 def _id_lists(ids: pl.DataFrame, *, qualified: bool) -> dict[str, Any]:
-    item = pl.col("item").fill_null(pl.int_range(pl.len()).over("task").cast(pl.String))
+    item = pl.col("item")
+    if ids["item"].null_count():
+        item = item.fill_null(pl.int_range(pl.len()).over("task").cast(pl.String))
     ids = ids.with_columns(item=pl.concat_str("task", item, separator="/") if qualified else item)
     return {f"{role}s": ids[role].to_list() for role in ("item", "cluster", "replicate") if role in ids}
 
