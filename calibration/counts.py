@@ -93,7 +93,7 @@ STUDIES = [
         textbook="Wald",
         settings=[
             *grid(items=(5, 10, 20, 30, 60, 200), discordance=(0.02, 0.05, 0.1, 0.2, 0.5), lead=(0, 0.3, 0.6, 1)),
-            *grid(items=(2000,), discordance=(0.02, 0.1), lead=(0, 0.3)),
+            *grid(items=(2000,), discordance=(0.02, 0.1, 0.5), lead=(0, 0.3)),
         ],
         ordinary=lambda at: at["items"] >= 200,
         count=paired,

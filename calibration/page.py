@@ -20,8 +20,8 @@ How often each 95% interval holds the truth, and what the safety costs. `make ca
 `calibration/`.
 
 The bar: an exact method covers at least 95%, and has at most 5% false positives, in every setting. Any other default
-covers or warns at least 93% of the time, so that a wrong interval with no warning is rarer than 7%. A null interval
-claims nothing, and counts as covering.
+covers at least 93%. A setting under the bar is a miss, whether or not the result warns. A null interval claims nothing,
+and counts as covering. The worst figures are those of these settings, and other data can do worse.
 
 Plain 0/1 methods are enumerated; outcomes rarer than 1e-7 count as misses. The rest are seeded simulations of 1,000 to
 4,000 trials a setting, with a standard error of 0.3 to 0.7 points, so the worst of many settings reads a little low.
@@ -42,12 +42,13 @@ textbook method that does not cover gets its extra power from its extra false po
 settings. The ideal is a normal interval that knew the estimate's true SD.
 """
 _MISSES = """
-## Where the bar is not met
+## Misses that no warning catches
 
-{count} of {total:,} settings. A few seeds from a long-tailed distribution often look symmetric, so no warning can see
-the tail: use the log scale for positive metrics, or add seeds. Wilson's coverage is a sawtooth that dips at a few
-sizes; `clopper_pearson` has no such dips. For a mean, `/v1/intervals/mean` is safer than the bootstrap. A simulated
-setting within half a point of the bar may be on either side of it.
+In these misses, a wrong interval with no warning comes over 7% of the time. A few seeds from a long-tailed
+distribution often look symmetric, so no warning can see the tail: use the log scale for positive metrics, or add seeds.
+Wilson's coverage is a sawtooth that dips at a few sizes; `clopper_pearson` has no such dips. For a mean,
+`/v1/intervals/mean` is safer than the bootstrap. A simulated setting within half a point of the bar may be on either
+side of it.
 """
 _GUARD = """
 ## What the guard for example sets costs
@@ -87,11 +88,10 @@ def _both(cells: list[Cell], summary, field: str) -> str:
 
 
 def _coverage(study: Study, cells: list[Cell]) -> Iterator[object]:
-    yield from (study.name, study.textbook, len(cells))
+    yield from (study.name, study.textbook, len(cells), sum(not study.meets_bar(cell) for cell in cells))
     yield from (_both(cells, summary, "coverage") for summary in (min, np.mean))
     yield f"{min(cell.covered_or_warned for cell in cells):.1%}"
     yield f"{np.mean([cell.warned for cell in cells if study.ordinary(cell.setting)]):.1%}"
-    yield "met" if all(map(study.meets_bar, cells)) else "see below"
 
 
 def _width(ours: Rates, other: float) -> float:
@@ -135,11 +135,11 @@ def _figure(figure: Figure) -> tuple[str, str, str]:
 
 def write_page(path: Path, cells: dict[str, list[Cell]], figures: dict[str, list[Figure]], seconds: float) -> None:
     measured = [(STUDIES[name], each) for name, each in cells.items()]
-    misses = [(study, cell) for study, each in measured for cell in each if not study.meets_bar(cell)]
+    misses = [(study, cell) for study, each in measured for cell in each if not study.covers_or_warns(cell)]
     parts = [
         _INTRODUCTION.format(minutes=seconds / 60, cores=os.cpu_count(), machine=platform.machine()),
         _table(
-            "method | textbook | settings | worst | mean | worst, covered or warned | warns on ordinary data | bar",
+            "method | textbook | settings | misses | worst | mean | worst, covered or warned | warns on ordinary data",
             (_coverage(*each) for each in measured),
         ),
         _COSTS,
@@ -147,7 +147,7 @@ def write_page(path: Path, cells: dict[str, list[Cell]], figures: dict[str, list
             "method | false positives | power | width / textbook's | width / ideal",
             (_costs(*each) for each in measured),
         ),
-        _MISSES.format(count=len(misses), total=sum(map(len, cells.values()))),
+        _MISSES,
         _table(
             "method | setting | covered | covered or warned",
             (

@@ -7,11 +7,10 @@ from collections.abc import Iterable
 import numpy as np
 from scipy import stats
 
+import evalverdict as ev
 from calibration.counts import group_chances, paired_chances
 from calibration.figures import Figure
 from calibration.study import Z
-from evalverdict import parse
-from evalverdict.analyses.plans import sizing as plans
 from evalverdict.stats.difference import DifferenceTest
 from evalverdict.stats.mcnemar import exact_p_value
 from evalverdict.stats.two_proportions import Group, pooled_z
@@ -57,9 +56,9 @@ def _means_power(n: int, standard_deviation: float, difference: float) -> float:
 
 
 _PLANS = {
-    "paired": (plans.plan_paired, plans.PairedPlanRequest, _paired_power, "discordance"),
-    "unpaired": (plans.plan_unpaired, plans.UnpairedPlanRequest, _unpaired_power, "baseline_rate"),
-    "means": (plans.plan_means, plans.MeansPlanRequest, _means_power, "standard_deviation"),
+    "paired": (ev.plan_paired, ev.PairedPlanRequest, _paired_power, "discordance"),
+    "unpaired": (ev.plan_unpaired, ev.UnpairedPlanRequest, _unpaired_power, "baseline_rate"),
+    "means": (ev.plan_means, ev.MeansPlanRequest, _means_power, "standard_deviation"),
 }
 _DESIGNS = {
     "paired": [(share, lead * share) for share in (0.1, 0.2, 0.4, 0.8) for lead in (0.3, 0.5, 0.8, 1.0)],
@@ -72,7 +71,7 @@ def plan_power(kind: str, share: float) -> list[Figure]:
     plan, model, power_at, field = _PLANS[kind]
     reached, textbook = [], []
     for spread, difference in _DESIGNS[kind][:: 1 if share == 1 else 3]:
-        result = plan(parse(model, {field: spread, "difference": difference}))
+        result = plan(ev.parse(model, {field: spread, "difference": difference}))
         reached.append(power_at(result.n, spread, difference))
         textbook.append(power_at(result.n_formula, spread, difference))
     label = f"`{kind}` plans for 80%: lowest true power of {len(reached)} at"

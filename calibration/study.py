@@ -136,4 +136,8 @@ class Study:
     def meets_bar(self, cell: Cell, slack: float = 0.0) -> bool:
         if self.exact:
             return cell.ours.coverage >= 0.95 - slack and not (cell.null and cell.ours.excludes_zero > 0.05 + slack)
-        return cell.covered_or_warned >= 0.93 - slack
+        return cell.ours.coverage >= 0.93 - slack
+
+    def covers_or_warns(self, cell: Cell, slack: float = 0.0) -> bool:
+        """What a miss must still do. An exact method has no such excuse."""
+        return self.meets_bar(cell, slack) or (not self.exact and cell.covered_or_warned >= 0.93 - slack)

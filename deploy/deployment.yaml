@@ -14,9 +14,6 @@ spec:
     metadata:
       labels:
         app: evalverdict
-      annotations:
-        prometheus.io/scrape: "true"
-        prometheus.io/port: "8000"
     spec:
       automountServiceAccountToken: false
       # A Service named evalverdict would otherwise put EVALVERDICT_* variables of its own among the settings.

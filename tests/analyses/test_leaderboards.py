@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
@@ -90,3 +92,19 @@ def test_the_winner_is_scored_on_the_half_that_did_not_pick_it(direction, expect
     # Two items have one split. Each picks the system that the other item scores worse.
     systems = [{"name": "a", "scores": [0.9, 0.2]}, {"name": "b", "scores": [0.1, 0.8]}]
     assert ask("leaderboards", systems=systems, direction=direction).winner.corrected_estimate == close(expected)
+
+
+@given(st.integers(0, 10**6), st.booleans(), st.booleans(), st.booleans())
+def test_the_winners_correction_does_not_depend_on_the_order_of_rows_or_systems(seed, binary, repeats, clustered):
+    rng = np.random.default_rng(seed)
+    items = np.arange(40) // (2 if repeats else 1)
+    clusters = rng.integers(7, size=40)[items]
+    scores = rng.random((4, 40)) < 0.6 if binary else rng.random((4, 40))
+
+    def shuffled(system):
+        rows = rng.permutation(40)
+        columns = {"clusters": clusters[rows]} if clustered else {}
+        return {"name": str(system), "scores": scores[system, rows], "items": items[rows]} | columns
+
+    first, second = (ask("leaderboards", systems=list(map(shuffled, rng.permutation(4)))).winner for _ in range(2))
+    assert first.corrected_estimate == close(second.corrected_estimate)

@@ -1,4 +1,4 @@
-"""Quick versions of the measurements in docs/calibration.md, held to the same bar within their Monte Carlo error."""
+"""Quick versions of the measurements in docs/calibration.md, within their Monte Carlo error."""
 
 import math
 import sys
@@ -15,22 +15,22 @@ TRIALS = 400
 
 
 def has_unseen_tail(setting):
-    """The kind of setting that docs/calibration.md lists as missing the bar."""
+    """The kind of setting that docs/calibration.md lists as a miss that no warning catches."""
     return setting.get("metric") == "one side skewed"
 
 
 @pytest.mark.parametrize("name", STUDIES)
-def test_a_method_meets_the_bar(name):
+def test_a_method_covers_or_warns(name):
     study = STUDIES[name]
     settings = [each for each in study.settings if not has_unseen_tail(each) and each.get("items", 0) <= 300]
     slack = 0.0 if study.count else 3 * math.sqrt(0.93 * 0.07 / TRIALS)
     if name == "Proportion: Wilson":
         # Enumerated with statsmodels on the same grid: these sizes dip to between 92.4% and 93%, and no others do.
-        dips = {each["items"] for each in settings if not study.meets_bar(study.measure(each))}
+        dips = {each["items"] for each in settings if not study.covers_or_warns(study.measure(each))}
         assert dips == {21, 26, 31}
         slack = 0.006
     for setting in settings[:: 1 if name.startswith("Proportion") else max(1, len(settings) // 3)]:
-        assert study.meets_bar(study.measure(setting, TRIALS / study.trials), slack), setting
+        assert study.covers_or_warns(study.measure(setting, TRIALS / study.trials), slack), setting
 
 
 TASKS = [(title, task) for title, tasks in SECTIONS.items() for task in tasks]
@@ -67,3 +67,11 @@ def test_the_page_is_written(tmp_path):
     assert all(name in page for name in (*STUDIES, *SECTIONS))
     assert "nan" not in page.split()
     assert (tmp_path / "calibration.png").stat().st_size > 10_000
+
+
+def test_a_warning_does_not_make_a_miss_a_pass():
+    # Wilson's interval for one failure in 16 ends at 0.9889 (statsmodels), so only a clean sheet covers 0.99.
+    study = STUDIES["Proportion: Wilson"]
+    cell = study.measure({"items": 16, "accuracy": 0.99})
+    assert cell.ours.coverage == pytest.approx(0.99**16, abs=1e-6)
+    assert (study.meets_bar(cell), study.covers_or_warns(cell)) == (False, True)

@@ -6,6 +6,7 @@ import json
 import pytest
 
 from evalverdict.contract.limits import Limits
+from evalverdict.readers.formats import lm_eval_results
 from evalverdict.readers.formats.inspect_archive import zipfile
 from tests.helpers import codes, means, read_scores, refusal
 
@@ -136,3 +137,14 @@ def test_promptfoo_repeats_share_an_item_and_only_real_errors_are_missing(tmp_pa
         ("echo / short", 0.5, 2, 3),
         ("echo / long", 1, 2, 4),
     ]
+
+
+def test_each_lm_eval_file_is_matched_once_however_many_there_are(tmp_path, monkeypatch):
+    files, stamps = {}, []
+    for task in range(40):
+        files[f"x/results_{STAMP}{task}.json"] = json.dumps({"results": {}, "model_name": f"model {task % 2}"})
+        files[f"x/samples_t{task // 2}_{STAMP}{task}.jsonl"] = lm_eval([task % 2])
+    real = lm_eval_results.stamp_of
+    monkeypatch.setattr(lm_eval_results, "stamp_of", lambda label: stamps.append(label) or real(label))
+    assert means(read_scores(tmp_path, files)) == {"model 0": 0, "model 1": 1}
+    assert len(stamps) <= 2 * len(files)

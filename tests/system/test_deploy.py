@@ -56,3 +56,12 @@ def test_replicas_agree_and_killing_one_loses_no_request(tmp_path):
             assert not rounds[-1].done()
             assert all(each.result() == expected for each in rounds)
         assert served(first) >= 4 * len(REQUESTS)
+
+
+def test_the_scrape_job_finds_the_pods_and_has_their_key():
+    pod = yaml.safe_load((ROOT / "deploy" / "deployment.yaml").read_text())["spec"]["template"]
+    (job,) = yaml.safe_load((ROOT / "deploy" / "prometheus" / "scrape.yml").read_text())["scrape_configs"]
+    assert "prometheus.io/scrape" not in pod["metadata"].get("annotations", {})
+    assert job["kubernetes_sd_configs"][0]["selectors"][0]["label"] == f"app={pod['metadata']['labels']['app']}"
+    assert job["relabel_configs"][0]["regex"] == pod["spec"]["containers"][0]["ports"][0]["name"]
+    assert job["authorization"].keys() == {"credentials_file"}

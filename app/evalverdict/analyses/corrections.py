@@ -62,6 +62,7 @@ class CorrectionsResult(Result):
 
 
 def correct(request: CorrectionsRequest) -> CorrectionsResult:
+    """Adjusts a family of p-values for their number."""
     adjusted = ADJUST[request.method](np.array(request.p_values))
     return CorrectionsResult(
         method=request.method,

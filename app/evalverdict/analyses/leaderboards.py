@@ -184,6 +184,7 @@ def _nullable(values: Floats, p_values: Floats) -> list[float | None]:
 
 
 def rank_systems(request: LeaderboardRequest, limits: Limits | None = None) -> Leaderboard:
+    """Ranks systems and tests their pairs. `limits` bounds work that only shows once the scores are compared."""
     # A leaderboard has no use for further columns, so they are not aligned or filled in.
     bare = {
         f"/systems/{index}": each.model_copy(update={"metrics": None}) for index, each in enumerate(request.systems)

@@ -32,6 +32,8 @@ def combined(parts: Iterable[Workload], advice: str, entries: int = 0) -> Worklo
 
 
 class Limits(BaseModel):
+    """The most that a request or its files may hold or cost. docs/operations.md explains each."""
+
     max_json_bytes: PositiveInt = 64 * MIB
     max_json_nodes: PositiveInt = 3_000_000
     max_file_bytes: PositiveInt = 512 * MIB

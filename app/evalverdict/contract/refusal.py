@@ -55,6 +55,8 @@ class Problem(Record):
 
 
 class Refusal(Exception):
+    """Input that cannot be used. Branch on `code`; `problem()` is the body that the service would send."""
+
     def __init__(
         self,
         code: str,

@@ -109,6 +109,7 @@ class _RunTable:
 
 
 def judge_files(sources: Sequence[Source], options: RunFileOptions, limits: Limits) -> JudgedRuns:
+    """Reads tables with one run a row. Returns the verdict, the request that was made, and the two systems' names."""
     read = roles.selected(read_tables(sources, Reading(limits, options.named_columns(), keeps_text=True)), options)
     stems = [path_of(table.file).stem for table in read]
     own_names = stems if len(set(stems)) == len(stems) else [table.file for table in read]

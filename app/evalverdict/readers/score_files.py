@@ -25,6 +25,7 @@ _CHANGE_THE_VERDICT = ("improvement_threshold", "improvement_mode", "max_n")
 
 
 def compare_files(sources: Sequence[Source], options: ScoreFileOptions, limits: Limits) -> ScoreFileResult:
+    """Reads files of per-item results: one system gets a mean, two a comparison, and more a leaderboard."""
     metric, parts, warnings = read_systems(sources, options, limits)
     baseline, candidate = _sides(sources[0].name, list(parts), options)
     if candidate is not None:

@@ -136,3 +136,26 @@ def test_both_the_best_and_the_worst_filling_are_tried(wins, depends, swapped, u
     sides = [[0] * wins + [None], [unit] * wins + [None]]
     found = comparison(*(sides[::-1] if swapped else sides), missing="drop")
     assert ("verdict_depends_on_missing" in codes(found)) == depends
+
+
+LATENCY = {"scores": [1, 0, 1], "metrics": {"p95_latency": [5, 6, 7]}}
+
+
+@pytest.mark.parametrize(("holding", "lacking"), [("baseline", "candidate"), ("candidate", "baseline")])
+def test_a_metric_that_only_one_side_has_is_refused(holding, lacking):
+    sides = {holding: LATENCY, lacking: {"scores": [1, 1, 1]}}
+    assert fault("comparisons", **sides, metric="p95_latency") == ("invalid_request", f"/{lacking}/metrics/p95_latency")
+
+
+@pytest.mark.parametrize(
+    ("metric", "mean", "warned"),
+    [
+        ("p95_latency", 6, False),
+        ("P95_Latency", 2 / 3, True),
+        ("p95 latency ", 2 / 3, True),
+        ("accuracy", 2 / 3, False),
+    ],
+)
+def test_a_metric_spelt_almost_like_a_column_is_warned_of(metric, mean, warned):
+    found = ask("comparisons", baseline=LATENCY, candidate=LATENCY, metric=metric)
+    assert (found.baseline_mean, "similar_metric" in codes(found)) == (close(mean), warned)

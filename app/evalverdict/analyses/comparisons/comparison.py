@@ -183,6 +183,7 @@ def _layout_caveats(systems: list[System]) -> list[Caveat]:
 
 
 def compare(request: ComparisonRequest) -> Comparison:
+    """A verdict on two systems from their scores on items, by the test that suits the scores."""
     spec = MetricSpec(
         name=request.metric,
         direction=request.direction,

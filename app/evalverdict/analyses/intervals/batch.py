@@ -44,6 +44,7 @@ class IntervalBatch(Result):
 
 
 def interval_batch(request: IntervalBatchRequest) -> IntervalBatch:
+    """An interval for each entry, or the problem with that entry."""
     proportions = answer_each("proportions", request.proportions, proportion_interval)
     means = answer_each("means", request.means, mean_interval)
     return IntervalBatch(

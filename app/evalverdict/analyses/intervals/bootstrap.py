@@ -65,7 +65,10 @@ class BootstrapResult(Result):
 
 
 def bootstrap_interval(request: BootstrapRequest, function: Callable[[Floats], float] | None = None) -> BootstrapResult:
-    """`function`, of one side's resampled scores in any order, takes the place of `request.statistic`."""
+    """A statistic with its bootstrap interval.
+
+    `function`, of one side's resampled scores in any order, takes the place of `request.statistic`.
+    """
     statistic = build_statistic(request, function)
     in_score_units = function is None and request.statistic not in _UNITLESS
     found = bootstrap(

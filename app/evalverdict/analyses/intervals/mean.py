@@ -14,6 +14,7 @@ class MeanRequest(TakesScores, Scores):
 
 
 def mean_interval(request: MeanRequest) -> MeanResult:
+    """One system's mean, with an interval that allows for repeats, clusters and replicates."""
     (system,), warnings, _ = align({"": request}, request.missing)
     result = mean_of(system, request.confidence)
     result.warnings[:0] = warnings

@@ -62,6 +62,7 @@ class _Chances(System):
 
 
 def pass_at_k(request: PassAtKRequest) -> PassAtKResult:
+    """The unbiased estimate of pass@k (Chen et al. 2021), and the chance that all k samples pass."""
     unit = zero_one_unit({"/scores": np.nan_to_num(request.scores)})
     (system,), warnings, _ = align({"": request}, request.missing)
     item_of = np.arange(system.n_scores) if system.item_of is None else system.item_of

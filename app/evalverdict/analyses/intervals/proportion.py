@@ -54,6 +54,7 @@ class ProportionResult(Result):
 
 
 def proportion_interval(request: ProportionRequest) -> ProportionResult:
+    """An interval for a count of successes among independent items."""
     successes, n, alpha = request.successes, request.n, 1 - request.confidence
     rate = successes / n if n else None
     warnings = []

@@ -86,6 +86,7 @@ def _variances(request: BudgetRequest) -> tuple[float, float, list[Caveat]]:
 
 
 def plan_budget(request: BudgetRequest) -> BudgetPlan:
+    """The split of a number of calls between items and samples that gives the smallest standard error."""
     between, within, warnings = _variances(request)
     calls, most_items = request.calls, min(request.max_items or request.calls, request.calls)
     best = best_samples_per_item(between, within, calls, most_items)

@@ -27,6 +27,7 @@ class MeansPlanRequest(PowerRequest):
 
 
 def plan_means(request: MeansPlanRequest) -> PowerPlan:
+    """The size, power or detectable difference of a paired t-test."""
     sd, level, wanted = request.standard_deviation, request.level, request.power
 
     def power_of(difference: float, n: int) -> float:

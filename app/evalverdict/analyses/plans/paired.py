@@ -69,6 +69,7 @@ class PairedPlan(PowerPlan):
 
 
 def plan_paired(request: PairedPlanRequest) -> PairedPlan:
+    """The size, power or detectable difference of the exact McNemar test."""
     discordance = request.known_discordance()
     level, wanted = request.level, request.power
     design = Design(

@@ -35,6 +35,7 @@ class PrecisionPlan(Result):
 
 
 def plan_precision(request: PrecisionPlanRequest) -> PrecisionPlan:
+    """The fewest items at which Wilson's interval is as narrow as asked."""
     rate, half_width, critical = request.proportion, request.half_width, z_critical(1 - request.confidence)
     n = first_true(lambda n: wilson_half_width(rate, n, critical) <= half_width * (1 + 1e-14), 1, MAX_COUNT)
     if n is None:

@@ -22,6 +22,7 @@ class UnpairedPlanRequest(PowerRequest):
 
 
 def plan_unpaired(request: UnpairedPlanRequest) -> PowerPlan:
+    """The size, power or detectable difference of the two-proportion z-test."""
     rate, level, wanted = request.baseline_rate, request.level, request.power
     design = Design(
         method="z",

@@ -76,6 +76,7 @@ def _table(request: McNemarRequest) -> tuple[PairedTable, float]:
 
 
 def mcnemar_test(request: McNemarRequest) -> McNemarResult:
+    """Tests two systems that are right or wrong on the same items (McNemar 1947)."""
     table, unit = _table(request)
     wins, losses, exact = table.candidate_only, table.baseline_only, request.method is McNemarMethod.EXACT
     warnings: list[Caveat] = []

@@ -65,6 +65,7 @@ class MeansResult(SignificanceResult):
 
 
 def means_test(request: MeansRequest) -> MeansResult:
+    """Tests the difference between two means, paired or not."""
     baseline, candidate = request.baseline, request.candidate
     magnitude = max(magnitude_of(baseline), magnitude_of(candidate))
     test = paired_t(baseline, candidate, magnitude) if request.paired else welch_t(baseline, candidate, magnitude)

@@ -46,6 +46,7 @@ class TwoProportionsResult(SignificanceResult):
 
 
 def two_proportions_test(request: TwoProportionsRequest) -> TwoProportionsResult:
+    """Tests two systems that are right or wrong on different items."""
     groups = Group(**dict(request.baseline)), Group(**dict(request.candidate))
     if request.method is TwoProportionsMethod.EXACT:
         exact = FisherExact(*groups)

@@ -61,6 +61,7 @@ class SimulatedCoverage(Result):
 
 
 def simulate_coverage(request: CoverageSimulationRequest) -> SimulatedCoverage:
+    """How often each interval holds a known true accuracy."""
     bank, rng, samples, n = request.bank(), generator(request.seed), request.samples_per_item or 1, request.n_items
     truth, alpha = bank.true_mean(request.accuracy, samples), 1 - request.confidence
     critical, estimates, covered = z_critical(alpha), [], defaultdict(list)

@@ -34,6 +34,7 @@ class SimulatedItems(Result):
 
 
 def simulate_items(request: ItemsSimulationRequest) -> SimulatedItems:
+    """Draws scores for systems of known accuracy on the same items."""
     bank, rng, samples, n = request.bank(), generator(request.seed), request.samples_per_item or 1, request.n_items
     if samples == 1:
         answers = bank.answers(request.accuracies, 1, n, rng)[0]

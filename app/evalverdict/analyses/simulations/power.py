@@ -35,6 +35,7 @@ class SimulatedPower(Result):
 
 
 def simulate_power(request: PowerSimulationRequest) -> SimulatedPower:
+    """How often two systems of known accuracy come out significantly different."""
     bank, rng, n = request.bank(), generator(request.seed), request.n_items
     paired, unpaired, discordant = [], [], 0
     for trials in request.batches(2):

@@ -61,6 +61,7 @@ class SimulatedSelection(Result):
 
 
 def simulate_selection(request: SelectionSimulationRequest) -> SimulatedSelection:
+    """How much picking the best of many inflates its score, and how often it finds a false gain."""
     bank, rng, n = request.bank(), generator(request.seed), request.n_items
     truths = np.array(request.accuracies)
     useless, best = truths <= request.baseline_accuracy, np.flatnonzero(truths == truths.max())

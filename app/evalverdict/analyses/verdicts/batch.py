@@ -53,6 +53,7 @@ class VerdictBatch(Result):
 
 
 def judge_batch(request: VerdictBatchRequest) -> VerdictBatch:
+    """A verdict for each hypothesis, decided on its adjusted p-value. A bad entry counts as p = 1."""
     cases = answer_each("hypotheses", request.hypotheses, measure_runs)
     p_values = [1.0 if isinstance(case, Problem) or case.p_value is None else case.p_value for case in cases]
     adjusted = ADJUST[request.correction](np.array(p_values)).tolist()

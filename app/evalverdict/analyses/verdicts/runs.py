@@ -183,4 +183,5 @@ def measure_runs(request: VerdictRequest) -> Case:
 
 
 def judge(request: VerdictRequest) -> Verdict:
+    """A verdict on a change from runs with and without it. A run that failed gives `failed`, not an error."""
     return rule_on(measure_runs(request))

@@ -108,7 +108,7 @@ def json_lines(file: str, text: IO[str], limits: Limits) -> Iterator[Sized]:
 def _loads(file: str, number: int, line: str) -> Any:
     # Unlike Pydantic's, this parser takes half of a surrogate pair, which a cut-off model answer can hold.
     try:
-        return json.loads(line)
+        return _DECODER.decode(line)
     except (ValueError, RecursionError) as error:
         raise _not_json(file, number, getattr(error, "msg", "it nests too deep, or a number is too long")) from None
 
