@@ -1,11 +1,10 @@
-"""The service under a flood of heavy work, at its limits under a memory cap, and in a long mixed soak. Linux only."""
+"""The service under a flood of heavy work, at and past its limits, and in a long mixed soak. Linux only."""
 
 import argparse
 import contextlib
 import io
 import itertools
 import random
-import resource
 import threading
 import time
 import zipfile
@@ -20,10 +19,10 @@ from benchmarks.routes import EXAMPLES, ROUTES
 from benchmarks.scaling import job_for
 from benchmarks.service import Service, running
 from benchmarks.timing import duration, encoded, heading, median_seconds, poster, row
+from benchmarks.unfolding import unfolding
 from benchmarks.workloads import requests_at
 from evalverdict.contract.limits import MIB
 
-_CAP = 2_000_000_000
 _rng = np.random.default_rng(0)
 
 
@@ -102,11 +101,9 @@ def _at_limits() -> dict[str, tuple[str, dict]]:
 
 
 def limits() -> None:
-    """The cap binds each process, so the sum over all of them is watched too."""
+    """The workers' cap binds each by itself, so the sum over all processes is watched."""
     with running() as service, service.client() as client:
-        for pid in service.pids():
-            resource.prlimit(pid, resource.RLIMIT_DATA, (_CAP, _CAP))
-        for name, (path, status, sent) in _past_limits().items():
+        for name, (path, status, sent) in itertools.chain(_past_limits().items(), unfolding(_rng)):
             with watching_memory(service, 0.05) as sizes:
                 start = time.perf_counter()
                 reply = client.post(path, **sent)

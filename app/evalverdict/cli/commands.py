@@ -1,27 +1,24 @@
-"""What happens around a file command: finding files, progress, output and the exit code."""
+"""What happens around a file command: its flags, its output and its exit status."""
 
 import json
-import os
 import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import typer
 from rich.console import Console
-from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
 
 from evalverdict.cli.exits import GATE_FAILED, NO_RESULT, complain, write
-from evalverdict.contract.limits import MIB
+from evalverdict.cli.sources import sources_at
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.results import Result
-from evalverdict.contract.text import listing, printable, short
+from evalverdict.contract.text import listing, printable
 from evalverdict.decision.verdict import Outcome, Verdict
-from evalverdict.readers.formats import NOT_RESULTS, SUFFIXES
 from evalverdict.readers.options import RunFileOptions, ScoreFileOptions
-from evalverdict.readers.source import NO_ROOM, Source, unreadable
+from evalverdict.readers.source import unreadable
 from evalverdict.reports.content.files import files_report
 from evalverdict.reports.content.report import Report
 from evalverdict.reports.content.verdicts import runs_report
@@ -40,7 +37,7 @@ def run_compare(flags: Flags) -> None:
 
     with refusals_exit(as_json=flags["as_json"]):
         gate, options = _gate(flags), ScoreFileOptions.from_text(_as_text(flags))
-        with _reading(), _sources(flags["paths"]) as sources:
+        with sources_at(flags["paths"]) as sources:
             result = compare_files(sources, options, load_settings())
         _finish(flags, result, files_report(result), result.comparison, gate)
 
@@ -50,7 +47,7 @@ def run_judge(flags: Flags) -> None:
 
     with refusals_exit(as_json=flags["as_json"]):
         gate, options = _gate(flags), RunFileOptions.from_text(_as_text(flags))
-        with _reading(), _sources(flags["paths"]) as sources:
+        with sources_at(flags["paths"]) as sources:
             judged = judge_files(sources, options, load_settings())
         _finish(flags, judged.verdict, runs_report(*judged), judged.verdict, gate)
 
@@ -64,16 +61,6 @@ def refusals_exit(*, as_json: bool = False) -> Iterator[None]:
         if as_json:
             write(refusal.problem().model_dump_json().encode() + b"\n")
         raise typer.Exit(NO_RESULT) from None
-
-
-@contextmanager
-def _reading() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        if error.errno in NO_ROOM:
-            raise
-        raise unreadable(str(error.filename), f"{error.strerror}. Check the path") from None
 
 
 def _with_flags(message: str) -> str:
@@ -103,45 +90,6 @@ def _gate(flags: Flags) -> set[str]:
     if unknown := gate - set(Outcome):
         raise Refusal("invalid_request", f"--fail-on has {listing(sorted(unknown))}; choose from {listing(Outcome)}.")
     return gate
-
-
-def _files(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    found = [
-        each
-        for each in sorted(path.rglob("*"))
-        if each.is_file() and each.suffix.lower() in SUFFIXES and each.name not in NOT_RESULTS
-        if not any(part.startswith(".") for part in each.relative_to(path).parts)
-    ]
-    if not found:
-        raise unreadable(str(path), f"It holds no file that ends in {listing(SUFFIXES, most=len(SUFFIXES))}")
-    return found
-
-
-@contextmanager
-def _sources(paths: list[Path]) -> Iterator[list[Source]]:
-    files = list(dict.fromkeys(Path(os.path.abspath(file)) for path in paths for file in _files(Path(path))))
-    if special := [file for file in files if file.exists() and not file.is_file()]:
-        raise unreadable(str(special[0]), "It is a pipe or a device, which cannot be read twice. Save it as a file")
-    # Each is named with its folder, or with as many as tell the files apart.
-    labels = ([Path(*file.parts[1:][-depth:]).as_posix() for file in files] for depth in range(2, 100))
-    names = next(names for names in labels if len(set(names)) == len(names))
-    console = Console(stderr=True)
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), DownloadColumn()
-    long = sum(file.stat().st_size for file in files) > 20 * MIB
-    with Progress(*columns, console=console, transient=True, disable=not (long and console.is_terminal)) as progress:
-        task = progress.add_task("Reading")
-
-        def open_with_progress(path: Path) -> IO[bytes]:
-            progress.reset(task, description=f"Reading {short(path.name, 50)}")
-            return progress.open(path, "rb", task_id=task)
-
-        opener = {} if progress.disable else {"opener": open_with_progress}
-        yield [
-            Source(name.encode(errors="replace").decode(), file, **opener)
-            for name, file in zip(names, files, strict=True)
-        ]
 
 
 def _for_terminal(report: Report) -> str:
