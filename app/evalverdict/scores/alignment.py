@@ -66,8 +66,13 @@ class _Samples:
         )
 
 
-def align(given: dict[str, Scores], missing: Missing, fills: Sequence[float] | None = None) -> Aligned:
-    """Systems, keyed by their pointers, over one shared list of items. `fills` replaces the 0 of `missing: zero`."""
+def align(
+    given: dict[str, Scores], missing: Missing, fills: Sequence[float] | None = None, column: str = "/scores"
+) -> Aligned:
+    """Systems, keyed by their pointers, over one shared list of items.
+
+    `fills` replaces the 0 of `missing: zero`. `column` is where in each system the scores came from.
+    """
     if _already_aligned(list(given.values())):
         return Aligned([System(each.name, each.scores, metrics=each.metrics or {}) for each in given.values()], [])
     items = Vocabulary()
@@ -79,7 +84,7 @@ def align(given: dict[str, Scores], missing: Missing, fills: Sequence[float] | N
     if not nulls and not any(absent):
         return Aligned(_systems(samples, cluster_of), [])
     if missing is Missing.ERROR:
-        raise _unmatched(list(given), samples, items, n_items)
+        raise _unmatched(list(given), column, samples, items, n_items)
     what = " and ".join(
         counted(count, noun) for count, noun in ((nulls, "null score"), (sum(absent), "absent item")) if count
     )
@@ -97,10 +102,12 @@ def align(given: dict[str, Scores], missing: Missing, fills: Sequence[float] | N
     return Aligned(_systems(samples, cluster_of), [caveat("missing_items", message)])
 
 
-def align_apart(given: dict[str, Scores], missing: Missing, fills: Sequence[float] | None = None) -> Aligned:
+def align_apart(
+    given: dict[str, Scores], missing: Missing, fills: Sequence[float] | None = None, column: str = "/scores"
+) -> Aligned:
     """The same for systems that do not share their items."""
     parts = [
-        align({pointer: scores}, missing, fills and [fills[index]])
+        align({pointer: scores}, missing, fills and [fills[index]], column)
         for index, (pointer, scores) in enumerate(given.items())
     ]
     warnings = [
@@ -192,7 +199,7 @@ def _cluster_of(given: dict[str, Scores], samples: list[_Samples], items: Vocabu
     return cluster_of if len(names) else None
 
 
-def _unmatched(pointers: list[str], samples: list[_Samples], items: Vocabulary, n_items: int) -> Refusal:
+def _unmatched(pointers: list[str], column: str, samples: list[_Samples], items: Vocabulary, n_items: int) -> Refusal:
     errors = []
     for pointer, each in zip(pointers, samples, strict=True):
         nulls, absent = np.unique(each.item_of[np.isnan(each.scores)]), np.flatnonzero(~each.holds(n_items))
@@ -200,7 +207,7 @@ def _unmatched(pointers: list[str], samples: list[_Samples], items: Vocabulary, 
             if len(codes):
                 names = listing((_item_id(items, int(code)) for code in codes), len(codes))
                 message = f"{label(pointer, each.name)} {fault} {counted(len(codes), 'item')}: {names}"
-                errors.append((f"{pointer}/scores", message))
+                errors.append((pointer + column, message))
         if len(errors) >= 3:
             break
     detail = "; ".join(message for _, message in errors)

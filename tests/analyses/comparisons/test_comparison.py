@@ -159,3 +159,57 @@ def test_a_metric_that_only_one_side_has_is_refused(holding, lacking):
 def test_a_metric_spelt_almost_like_a_column_is_warned_of(metric, mean, warned):
     found = ask("comparisons", baseline=LATENCY, candidate=LATENCY, metric=metric)
     assert (found.baseline_mean, "similar_metric" in codes(found)) == (close(mean), warned)
+
+
+def test_a_stream_lowers_the_level_of_the_difference_and_not_of_each_side():
+    found = comparison(X, Y, alpha=0.2, stream={"position": 1, "discoveries": 0})
+    assert ends(found.interval) == close(tuple(stats.ttest_rel(Y, X).confidence_interval(1 - 0.2 / 51)))
+    for side, scores in ((found.baseline, X), (found.candidate, Y)):
+        expected = stats.ttest_1samp(scores, 0).confidence_interval(0.8)
+        assert (*ends(side.interval), side.interval.confidence) == close((*expected, 0.8))
+
+
+@pytest.mark.parametrize(("old", "new", "warned"), [(1, 100, True), (100, 1, True), (100, 100, False), (1, 1, False)])
+def test_passes_worth_one_against_passes_worth_a_hundred_are_warned_of(old, new, warned):
+    assert ("mixed_units" in codes(comparison([0, old, old], [new, 0, new]))) == warned
+
+
+def test_few_disagreements_is_for_an_exact_test_that_could_find_nothing():
+    assert "few_disagreements" in codes(comparison([0] * 50, [1] + [0] * 49))
+    assert "few_disagreements" not in codes(comparison([0, 1] * 25, [1, 0] * 25))
+    assert "few_disagreements" not in codes(comparison([0.2], [0.5]))
+
+
+COST = {"name": "ms", "direction": "lower_is_better", "improvement_threshold": 0.1}
+
+
+def with_cost(old, new):
+    return {name: {"scores": [1, 2], "metrics": {"ms": ms}} for name, ms in (("baseline", old), ("candidate", new))}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ([3, None], [3, 4], "baseline_failed"),
+        ([3, 4], [None, 4], "candidate_failed"),
+        ([None, 4], [3, None], "candidate_failed"),
+    ],
+)
+def test_a_gap_in_a_guardrail_fails_it_and_the_candidate_is_named_first(old, new, reason):
+    assert ask("comparisons", **with_cost(old, new), guardrails=[COST]).guardrails[0].reason == reason
+
+
+@pytest.mark.parametrize("side", ["baseline", "candidate"])
+def test_the_log_scale_points_at_the_column_that_holds_a_zero(side):
+    sides = with_cost([3, 4], [3, 4])
+    sides[side] = {"scores": [0, 1], "metrics": {"ms": [3, 0]}}
+    assert fault("comparisons", **sides, scale="log") == ("invalid_request", f"/{side}/scores")
+    guardrails = [COST | {"scale": "log"}]
+    assert fault("comparisons", **sides, guardrails=guardrails) == ("invalid_request", f"/{side}/metrics/ms")
+    assert fault("comparisons", **sides, scale="log", metric="ms") == ("invalid_request", f"/{side}/metrics/ms")
+
+
+@pytest.mark.parametrize("paired", [True, False])
+def test_a_null_in_the_judged_column_is_pointed_at_there(paired):
+    found = fault("comparisons", **with_cost([3, 4], [3, None]), metric="ms", paired=paired)
+    assert found == ("pairing_error", "/candidate/metrics/ms")

@@ -101,6 +101,10 @@ def _judged_scores(request: ComparisonRequest) -> dict[str, Scores]:
     return {at: side.model_copy(update={"scores": (side.metrics or {})[request.metric]}) for at, side in sides.items()}
 
 
+def _judged_column(request: ComparisonRequest) -> str:
+    return pointer_to("metrics", request.metric) if request.sides_with_column() else "/scores"
+
+
 def _misspelt_metric(request: ComparisonRequest) -> list[Caveat]:
     if request.metric == "score" or request.sides_with_column():
         return []
@@ -113,7 +117,7 @@ def _misspelt_metric(request: ComparisonRequest) -> list[Caveat]:
 
 def _aligned(request: ComparisonRequest, fills: list[float] | None = None) -> Aligned:
     return (align if request.paired else align_apart)(
-        _judged_scores(request), Missing.ZERO if fills else request.missing, fills
+        _judged_scores(request), Missing.ZERO if fills else request.missing, fills, _judged_column(request)
     )
 
 
@@ -128,7 +132,7 @@ def _measure(
 ) -> tuple[Measurement, ItemTest]:
     """A guardrail is measured on its column of `metrics`."""
     guardrail = isinstance(spec, GuardrailSpec)
-    column = pointer_to("metrics", spec.name) if guardrail else "/scores"
+    column = pointer_to("metrics", spec.name) if guardrail else _judged_column(request)
     tested = [system.on_scale(spec.scale, f"/{side}{column}") for side, system in zip(request.sides, own, strict=True)]
     chosen = sequential_test(*tested, guardrail=guardrail) if request.sequential else _fixed_test(request, tested)
     before, after = (
