@@ -8,6 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from evalverdict.analyses.verdicts.runs import VerdictRequest, run_values
+from evalverdict.contract.requests import parse
 from tests.helpers import ask, close, codes, ends, fault, hypothesis, refusal, runs, verdict
 
 BASE = [100, 102, 98, 101, 99]
@@ -164,3 +166,40 @@ def test_a_batch_decides_on_adjusted_p_values_and_counts_bad_entries():
     assert (first.result.adjusted_p_value, first.result.significant) == (close(2 * p_value), True)
     assert (first.result.reason, bad.problem.code) == ("not_significant_after_correction", "invalid_request")
     assert clear.result.verdict == "improved"
+
+
+@pytest.mark.parametrize(("before", "after"), [(1, 2), (2, 1), (5, 3)])
+def test_unpaired_runs_give_the_smaller_group_and_each_sides_own_sd(before, after):
+    found = verdict(BASE[:before], BETTER[:after], paired=False)
+    sds = [close(stats.tstd(side)) if len(side) > 1 else None for side in (BASE[:before], BETTER[:after])]
+    assert [found.n, found.baseline_sd, found.candidate_sd] == [min(before, after), *sds]
+
+
+@pytest.mark.parametrize("side", ["baseline", "candidate"])
+@pytest.mark.parametrize("value", [0, -1])
+def test_the_log_scale_points_at_the_run_that_is_not_positive(side, value):
+    request = hypothesis(BASE, BETTER, {"scale": "log"}) | {side: runs([0.5, 2, value, 4, 5])}
+    assert fault("verdicts", **request) == ("invalid_request", f"/{side}/2/metrics/score")
+
+
+def test_a_pairing_error_names_the_seeds_at_fault_and_no_others():
+    five = runs(BETTER)
+    assert "for seed '3';" in refusal(verdict, BASE, BETTER, candidate=[*five, five[3]]).detail
+    errors = refusal(verdict, BASE, BETTER, candidate=[*five[:4], five[4] | {"seed": 9}]).errors
+    assert [(error.pointer, error.message[-3:]) for error in errors] == [("/baseline", "'4'"), ("/candidate", "'9'")]
+
+
+def test_a_failure_names_the_first_run_that_failed():
+    assert "with seed 1 reported score as null (2 of 5" in verdict(BASE, [1, None, 3, math.nan, 5]).rationale
+    assert "at index 0 ended with 'oom'" in verdict(BASE, BETTER, candidate=[{"terminal": "oom"}]).rationale
+
+
+@pytest.mark.parametrize("paired", [True, False])
+def test_run_values_come_in_the_baselines_order_only_when_paired(paired):
+    request = parse(VerdictRequest, hypothesis(BASE, BETTER, paired=paired) | {"candidate": runs(BETTER)[::-1]})
+    assert run_values(request, request.metric_spec) == (BASE, BETTER if paired else BETTER[::-1])
+
+
+def test_a_batch_of_one_is_not_corrected():
+    (only,) = ask("verdicts/batch", hypotheses=[hypothesis(BASE, BETTER)]).results
+    assert only.result.adjusted_p_value == close(stats.ttest_rel(BETTER, BASE).pvalue)
