@@ -65,6 +65,13 @@ def test_a_wide_table_of_booleans(tmp_path):
     assert "assumed_wide" not in codes(read_scores(tmp_path, {"wide.csv": table}, layout="wide"))
 
 
+@pytest.mark.parametrize("delimiter", [",", ";"])
+@pytest.mark.parametrize(("yes", "no"), [("true", "false"), ("True", "false"), ("pass", "FAIL")])
+def test_an_empty_cell_among_booleans_is_missing_not_false(tmp_path, delimiter, yes, no):
+    table = f"id,score\n1,{yes}\n2,\n3,{no}\n4,{yes}\n".replace(",", delimiter)
+    assert means(read_scores(tmp_path, {"a.csv": table}, missing="drop")) == {"a": 2 / 3}
+
+
 def test_files_without_a_system_column_are_named_after_themselves(tmp_path):
     found = read_scores(tmp_path, {"a.csv": "id,acc\n1,1\n2,0\n", "b.csv": "id,acc\n2,1\n1,1\n"})
     assert (means(found), found.comparison.counts.candidate_only) == ({"a": 0.5, "b": 1}, 1)

@@ -8,7 +8,7 @@ import polars as pl
 from evalverdict.contract.text import quoted
 from evalverdict.readers.options import DecimalMark
 from evalverdict.readers.source import ambiguous
-from evalverdict.readers.tables.cells import mostly_numbers, read_with, tidy
+from evalverdict.readers.tables.cells import mostly_numbers, only_booleans, read_with, tidy
 from evalverdict.readers.tables.table import LINE, Table
 from evalverdict.stats.numerics import Floats
 
@@ -33,7 +33,10 @@ def numbers(table: Table, column: str, decimal: DecimalMark | None) -> Floats:
     """NaN stands for a cell without a value."""
     cells = table.frame[column]
     values = cells.cast(pl.Float64, strict=False)
-    if values.null_count() > cells.null_count() or table.delimiter in {";", "\t"} or decimal is DecimalMark.COMMA:
+    unread = values.null_count() > cells.null_count()
+    if unread and only_booleans(cells):
+        values = (cells == "true").cast(pl.Float64)
+    elif unread or table.delimiter in {";", "\t"} or decimal is DecimalMark.COMMA:
         text = tidy(cells)
         values = read_with(text, _MARKS[decimal]) if decimal else _by_evidence(table, column, text)
         if (bad := values.is_null() & text.is_not_null()).any():

@@ -132,6 +132,8 @@ def _equals(cells: pl.Series, values: list[str]) -> pl.Series:
 
 def without_summaries(table: Table, system: str | None, label: str | None) -> Table:
     """Leaves out rows such as Total or Mean below a system's rows, and says so. `label` is the item or seed column."""
+    if table.log:
+        return table
     frame = table.frame
     first = frame[next(column for column in frame.columns if column != UNNAMED or label == UNNAMED)]
     labels = frame[label] if label else first.clear(len(first))
@@ -142,7 +144,7 @@ def without_summaries(table: Table, system: str | None, label: str | None) -> Ta
         # A system may well be called "mean", but then it has as many rows as the others.
         lone = frame[system].is_unique()
         flagged |= lone & frame[system].str.contains(_SUMMARY).fill_null(False) & (labels.is_null() | (not lone.all()))
-    if table.log or not flagged.any():
+    if not flagged.any():
         return table
     groups = pl.DataFrame({"flagged": flagged, "system": frame[system] if system else ""})
     last = groups.select(pl.col("flagged").cast(pl.Int8).cum_min(reverse=True).over("system") == 1).to_series()
