@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
-from tests.helpers import ask, close, ends, fault
+from evalverdict import LeaderboardRequest, Limits, parse, rank_systems
+from tests.helpers import ask, close, codes, ends, fault, refusal
 
 RNG = np.random.default_rng(7)
 REPEATS = {"items": np.arange(40).repeat(3)}
@@ -108,3 +109,38 @@ def test_the_winners_correction_does_not_depend_on_the_order_of_rows_or_systems(
 
     first, second = (ask("leaderboards", systems=list(map(shuffled, rng.permutation(4)))).winner for _ in range(2))
     assert first.corrected_estimate == close(second.corrected_estimate)
+
+
+def test_rows_and_the_winner_are_at_one_minus_alpha():
+    found = board(["weak", "strong"], alpha=0.2)
+    assert ends(found.rows[1].interval) == close(proportion_confint(SCORES["weak"].sum(), 120, 0.2, "wilson"))
+    assert (found.rows[1].interval.confidence, found.winner.interval.confidence) == (0.8, 0.8)
+
+
+@pytest.mark.parametrize(
+    ("names", "method"),
+    [(["weak", "strong"], "exact_mcnemar"), (["graded", "weak"], "paired_t"), (["graded", "weak", "strong"], "mixed")],
+)
+def test_the_method_is_that_of_the_pairs(names, method):
+    assert board(names).method == method
+
+
+@pytest.mark.parametrize(
+    ("count", "fields", "warned"),
+    [(3, {}, True), (2, {}, False), (3, {"baseline_name": "weak"}, False), (3, {"correction": "holm"}, False)],
+)
+def test_rank_ranges_of_three_or_more_need_a_family_wise_correction(count, fields, warned):
+    found = board(list(SCORES)[:count], **{"correction": "benjamini_hochberg"} | fields)
+    assert ("ranks_not_simultaneous" in codes(found)) == warned
+
+
+def test_one_item_cannot_be_split_to_correct_the_winner():
+    systems = [{"name": "a", "scores": [0.9]}, {"name": "b", "scores": [0.1]}]
+    assert ask("leaderboards", systems=systems).winner.corrected_estimate is None
+
+
+def test_work_that_shows_only_in_the_scores_obeys_the_given_limits():
+    systems = [{"name": name, "scores": SCORES[name]} for name in ("graded", "shifted")]
+    request = parse(LeaderboardRequest, {"systems": systems})
+    assert rank_systems(request).n_pairs == 1
+    assert refusal(rank_systems, request, Limits(max_work_seconds=1e-6)).code == "too_much_work"

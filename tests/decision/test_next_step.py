@@ -94,3 +94,6 @@ def test_without_an_interval_the_fewest_units_that_give_one_are_asked_for():
     assert verdict([1], [2]).next_step.n_needed == 3
     assert comparison([0] * 8, [1] * 8, {"clusters": [0, 1] * 4}).next_step.n_needed == 6 * 4
     assert comparison([0.1, 0.2], [0.5, 0.7], {"clusters": [0, 0]}).next_step.n_needed == 3 * 2
+    # The side with one cluster needs three, at its four items each.
+    sides = {"baseline": {"scores": [1, 2, 3, 5], "clusters": [0] * 4}, "candidate": {"scores": [2, 3, 5, 8]}}
+    assert ask("comparisons", paired=False, **sides).next_step.n_needed == 3 * 4

@@ -31,7 +31,7 @@ def replicate_error(grid):
 
 @pytest.mark.parametrize(
     ("before", "after", "items", "degrees"),
-    [(1, 4, 12, 3), (4, 1, 12, 3), (2, 5, 12, 1), (5, 3, 12, 2), (6, 6, 3, 2), (3, 3, 2, 1)],
+    [(1, 4, 12, 3), (2, 1, 12, 1), (2, 5, 12, 1), (5, 3, 12, 2), (6, 6, 3, 2), (3, 3, 2, 1)],
 )
 def test_the_fewest_degrees_of_either_sides_replicates_or_the_items_are_used(before, after, items, degrees):
     old, new = drawn(before, items), drawn(after, items)

@@ -60,3 +60,9 @@ def test_a_column_pairs_its_replicates_as_the_scores_do(matched):
     error = math.hypot(stats.sem((new - old).mean(axis=0)), *(stats.sem(term.mean(axis=1)) for term in terms))
     column, _ = compared(OLD, NEW, {"items": list("xyzxyz"), "replicates": list("aaabbb")}, paired_replicates=matched)
     assert ends(column.interval) == close(stats.t.interval(0.95, 1, (new - old).mean(), error))
+
+
+def test_a_column_that_lacks_a_whole_replicate_on_one_side_is_still_compared():
+    columns = {"items": list("xyzxyz"), "replicates": list("aaabbb")}
+    column, warned = compared(OLD[:3] + [None] * 3, NEW, columns, paired_replicates=True)
+    assert (column.difference, warned) == (close(np.mean(NEW) - np.mean(OLD[:3])), True)

@@ -203,3 +203,8 @@ def test_run_values_come_in_the_baselines_order_only_when_paired(paired):
 def test_a_batch_of_one_is_not_corrected():
     (only,) = ask("verdicts/batch", hypotheses=[hypothesis(BASE, BETTER)]).results
     assert only.result.adjusted_p_value == close(stats.ttest_rel(BETTER, BASE).pvalue)
+
+
+@pytest.mark.parametrize(("metrics", "held"), [({"loss": 1}, "it has 'loss'"), (None, "it has none")])
+def test_a_run_without_the_metric_says_what_it_has(metrics, held):
+    assert held in refusal(verdict, BASE, BETTER, candidate=[{"seed": 0, "metrics": metrics}]).detail

@@ -1,0 +1,34 @@
+"""The line that people read must say what the fields say. Its figures are SciPy's."""
+
+import pytest
+from scipy import stats
+
+from tests.helpers import verdict
+
+BASE = [100, 102, 98, 101, 99]
+BETTER = [110, 111, 109, 112, 108]
+
+
+@pytest.mark.parametrize(
+    ("direction", "opening"), [("higher", "improved: score is better"), ("lower", "regressed: score is worse")]
+)
+def test_a_verdict_in_full(direction, opening):
+    test = stats.ttest_rel(BETTER, BASE)
+    low, high = sorted(end if direction == "higher" else -end for end in test.confidence_interval(0.9))
+    found = verdict(BASE, BETTER, {"direction": f"{direction}_is_better", "significance_threshold": 0.1})
+    assert found.rationale == (
+        f"{opening} by 10% (mean 100 -> 110; 90% CI of the improvement {low:.3g}% to {high:.3g}%), "
+        f"p = {test.pvalue:.3g}, n = 5 paired seeds. Next: {found.next_step.action}."
+    )
+
+
+@pytest.mark.parametrize(
+    ("baseline", "candidate", "why"),
+    [
+        (BASE, [101, 103.1, 98.9, 102, 100], "that is under the threshold of 2%."),
+        ([100], [150], "that is too few to tell from noise."),
+        (BASE, [120, 90, 115, 95, 110], "that is not significant at 0.05."),
+    ],
+)
+def test_noise_says_which_kind_it_is(baseline, candidate, why):
+    assert f"; {why} Next: " in verdict(baseline, candidate).rationale
