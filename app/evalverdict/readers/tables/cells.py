@@ -26,15 +26,21 @@ def read_with(text: pl.Series, mark: str) -> pl.Series:
     return digits.str.replace(mark, ".", literal=True).str.replace("%$", "e-2").cast(pl.Float64, strict=False)
 
 
-def only_booleans(cells: pl.Series) -> bool:
-    """JSON's own spellings. They need no tidying, which costs milliseconds a column however short it is."""
-    return bool(cells.is_in(["true", "false"]).all())
+def read_plainly(cells: pl.Series) -> pl.Series:
+    """Plain numbers, or a column of JSON's booleans; null for any other cell.
+
+    These need no tidying, which costs milliseconds a column however short it is.
+    """
+    values = cells.cast(pl.Float64, strict=False)
+    if values.null_count() > cells.null_count() and cells.is_in(["true", "false"]).all():
+        return (cells == "true").cast(pl.Float64)
+    return values
 
 
 def mostly_numbers(cells: pl.Series) -> bool:
     """Whether this is a column of numbers, perhaps with a few bad cells that must be reported."""
     cells = cells.drop_nulls()
-    if len(cells) and (not cells.cast(pl.Float64, strict=False).null_count() or only_booleans(cells)):
+    if len(cells) and not read_plainly(cells).null_count():
         return True
     text = tidy(cells).drop_nulls()
     readable = read_with(text, ".").is_not_null() | read_with(text, ",").is_not_null()

@@ -8,7 +8,7 @@ import polars as pl
 from evalverdict.contract.text import quoted
 from evalverdict.readers.options import DecimalMark
 from evalverdict.readers.source import ambiguous
-from evalverdict.readers.tables.cells import mostly_numbers, only_booleans, read_with, tidy
+from evalverdict.readers.tables.cells import mostly_numbers, read_plainly, read_with, tidy
 from evalverdict.readers.tables.table import LINE, Table
 from evalverdict.stats.numerics import Floats
 
@@ -32,11 +32,8 @@ class _Readings(NamedTuple):
 def numbers(table: Table, column: str, decimal: DecimalMark | None) -> Floats:
     """NaN stands for a cell without a value."""
     cells = table.frame[column]
-    values = cells.cast(pl.Float64, strict=False)
-    unread = values.null_count() > cells.null_count()
-    if unread and only_booleans(cells):
-        values = (cells == "true").cast(pl.Float64)
-    elif unread or table.delimiter in {";", "\t"} or decimal is DecimalMark.COMMA:
+    values = read_plainly(cells)
+    if values.null_count() > cells.null_count() or table.delimiter in {";", "\t"} or decimal is DecimalMark.COMMA:
         text = tidy(cells)
         values = read_with(text, _MARKS[decimal]) if decimal else _by_evidence(table, column, text)
         if (bad := values.is_null() & text.is_not_null()).any():
