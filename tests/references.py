@@ -37,3 +37,24 @@ def first_size_to_settle(gains, stays_open, alpha=0.05, critical=t_critical):
         if estimate.cdf(high) - estimate.cdf(low) <= 0.2:
             return total
     return None
+
+
+def pooled_e_value(t, degrees, information):
+    k = 1 + 8 * information
+    return k**-0.5 * ((degrees + t**2) / (degrees + t**2 / k)) ** ((degrees + 1) / 2)
+
+
+def pooled_critical(degrees, information, alpha=0.05):
+    return optimize.brentq(lambda t: pooled_e_value(t, degrees, information) - 1 / alpha, 0, 1e6)
+
+
+def pooled_look(baseline, candidate, sd, max_n):
+    """An unpaired sequential look with `noise`: the gain, its half-width now and at `max_n`, its drift, and the df."""
+    sides, b, c = (baseline, candidate), len(baseline), len(candidate)
+    degrees = 20 + b + c - 2
+    variance = (20 * sd**2 + sum(np.var(side) * len(side) for side in sides)) / degrees
+    error = math.sqrt(sum(max(variance, np.var(side, ddof=len(side) > 1)) / len(side) for side in sides))
+    now, then = 1 / (1 / b + 1 / c), 1 / (1 / max(b, max_n) + 1 / max(c, max_n))
+    last_half_width = pooled_critical(18 + max(b, max_n) + max(c, max_n), then) * error * math.sqrt(now / then)
+    estimate = np.mean(candidate) - np.mean(baseline)
+    return estimate, pooled_critical(degrees, now) * error, last_half_width, error * math.sqrt(1 - now / then), degrees

@@ -15,7 +15,20 @@ GUARD = {"name": "cost", "direction": "lower_is_better", "improvement_threshold"
 @pytest.mark.parametrize(
     ("route", "change", "code", "pointer"),
     [
-        ("judge_runs", {"sequential": True, "paired": False}, INVALID, "/sequential"),
+        ("judge_runs", {"pooled": True}, INVALID, "/pooled"),
+        ("judge_runs", {"futility": 0.1, "sequential": True}, INVALID, "/futility"),
+        ("judge_runs", {"futility": 0.1, "max_n": 10}, INVALID, "/futility"),
+        ("judge_runs", {"baseline": []}, INVALID, "/baseline"),
+        ("compare_systems", {"sequential": True, "paired": False}, INVALID, "/sequential"),
+        ("compare_systems", {"goal": "no_worse"}, INVALID, "/improvement_threshold"),
+        ("compare_systems", {"guardrails": [GUARD | {"target": 1}]}, INVALID, "/guardrails/0/target"),
+        (
+            "compare_systems",
+            {"guardrails": [GUARD | {"noise": {"standard_deviation": 0}}]},
+            INVALID,
+            "/guardrails/0/noise",
+        ),
+        ("estimate_noise", {"groups": [[1], [2]]}, INVALID, "/groups"),
         ("judge_runs", {"stream": {"position": 2, "discoveries": 2}}, INVALID, "/stream/discoveries"),
         ("compare_systems", {"candidate": UNEVEN}, PAIRING, "/candidate/items"),
         (

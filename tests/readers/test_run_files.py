@@ -1,6 +1,7 @@
+import pytest
 from scipy import stats
 
-from tests.helpers import close, read_runs, refusal
+from tests.helpers import close, codes, read_runs, refusal
 
 OPTIONS = {"direction": "lower_is_better", "baseline_name": "old"}
 MLFLOW = """run_id,status,metrics.loss,params.variant,params.seed
@@ -35,11 +36,11 @@ def test_a_failed_run_or_an_empty_metric_fails(tmp_path):
 
 
 def test_a_wandb_export_without_seeds_needs_unpaired(tmp_path):
-    rows = [("new", 1.0), ("new", 1.2), ("old", 2.0), ("old", 2.1), ("old", 2.6)]
+    rows = [("new", 1.0), ("new", 1.2), ("new", 1.1), ("old", 2.0), ("old", 2.1), ("old", 2.6)]
     files = {"w.csv": '"Name","State","arch","val/loss"\n' + "".join(f'"r","finished","{a}","{x}"\n' for a, x in rows)}
     options = OPTIONS | {"system_column": "arch"}
     assert refusal(read_runs, tmp_path, files, **options).code == "pairing_error"
-    expected = stats.ttest_ind([1, 1.2], [2, 2.1, 2.6], equal_var=False).pvalue
+    expected = stats.ttest_ind([1, 1.2, 1.1], [2, 2.1, 2.6], equal_var=False).pvalue
     assert read_runs(tmp_path, files, paired=False, **options).p_value == close(expected)
 
 
@@ -54,3 +55,53 @@ def test_repeated_seeds_offer_the_tasks(tmp_path):
     problem = refusal(read_runs, tmp_path, files, **OPTIONS)
     assert (problem.code, problem.choices) == ("ambiguous_file", ["game=pong", "game=qbert"])
     assert read_runs(tmp_path, files, where=["game=pong"], **OPTIONS).n == 2
+
+
+@pytest.mark.parametrize("word", ["COMPLETE", "keep", "discard", "TERMINATED", "done", "Succeeded"])
+def test_each_trackers_good_ending_is_good(tmp_path, word):
+    found = read_runs(tmp_path, {"runs.csv": MLFLOW.replace("FINISHED", word)}, **OPTIONS)
+    assert (found.verdict, found.warnings) == ("improved", [])
+
+
+@pytest.mark.parametrize(
+    ("word", "warned"), [("early stop", {"unknown_ending"}), ("RUNNING", {"still_running"}), ("TIMEOUT", set())]
+)
+def test_any_other_ending_fails_until_it_is_called_good(tmp_path, word, warned):
+    files = {"runs.csv": MLFLOW.replace("r5,FINISHED", f"r5,{word}")}
+    found = read_runs(tmp_path, files, **OPTIONS)
+    assert (found.verdict, codes(found)) == ("failed", warned)
+    settled = read_runs(tmp_path, files, good_endings=["Early-Stop, timeout", "running"], **OPTIONS)
+    assert (settled.verdict, settled.warnings) == ("improved", [])
+
+
+def nested(parent_rows, ids="run_id", parents="tags.mlflow.parentRunId"):
+    header, *rows = MLFLOW.replace("run_id", ids).splitlines()
+    return "\n".join([f"{header},{parents}", *parent_rows, *(f"{row},7" for row in rows)])
+
+
+@pytest.mark.parametrize("columns", [(), ("Run ID", "mlflow.parentRunId"), ("Run ID", "Parent Run ID")])
+@pytest.mark.parametrize("parent", ["7,FINISHED,,,,", "7,RUNNING,,new,,", "7,FINISHED,3.1,new,9,"])
+def test_a_parent_row_is_no_run_even_with_a_metric(tmp_path, columns, parent):
+    found = read_runs(tmp_path, {"runs.csv": nested([parent], *columns)}, **OPTIONS)
+    assert found.p_value == close(stats.ttest_rel([3.12, 3.25, 3.1], [3.3, 3.4, 3.35]).pvalue)
+    assert codes(found) == {"parent_rows"}
+
+
+def test_a_parent_in_a_file_of_its_own_is_left_out_too(tmp_path):
+    files = {"parents.csv": "run_id,status,metrics.loss,params.variant\n7,FINISHED,,new", "runs.csv": nested([])}
+    found = read_runs(tmp_path, files, **OPTIONS)
+    assert (found.n, codes(found)) == (3, {"parent_rows"})
+
+
+def test_parents_are_the_runs_once_their_children_are_left_out(tmp_path):
+    table = nested(["7,FINISHED,1,new,1,", "8,FINISHED,2,old,1,"])
+    found = read_runs(tmp_path, {"runs.csv": table}, where=["tags.mlflow.parentRunId="], **OPTIONS)
+    assert (found.difference, found.n) == (-1, 1)
+
+
+def test_a_target_needs_no_baseline_seed_or_system(tmp_path):
+    files, options = {"new.csv": "loss\n3.1\n3.25\n3.12\n"}, {"direction": "lower_is_better"}
+    found = read_runs(tmp_path, files, target=3.5, **options)
+    assert found.p_value == close(stats.ttest_1samp([3.1, 3.25, 3.12], 3.5).pvalue)
+    assert refusal(read_runs, tmp_path, files, **options).errors[0].pointer == "/baseline_name"
+    assert refusal(read_runs, tmp_path, {"runs.csv": MLFLOW}, target=3.5, **options).option == "candidate_name"

@@ -102,3 +102,16 @@ def test_edge_cases_render_without_a_nan(render, baseline, candidate):
     text = render(of_runs(baseline, candidate))
     assert "Method" in text
     assert not re.search(r"\b(nan|inf)\b", text)
+
+
+def test_a_target_is_shown_as_a_target_and_needs_no_seeds():
+    unseeded = [{"metrics": {"score": value}} for value in (3.5, 3.6)]
+    request = parse(VerdictRequest, hypothesis([], [], {"target": 3.28}) | {"candidate": unseeded})
+    report = runs_report(judge(request), request)
+    page = Page(as_html(report))
+    assert (report.title, "baseline" in page.text) == ("candidate against target", False)
+    assert report.sections[1].grid.rows[0] == ["target", "3.28", "n/a", "n/a"]
+
+
+def test_an_exact_metric_is_not_called_undetectable():
+    assert "any difference is found" in in_terminal(of_runs([100], [108], {"noise": {"standard_deviation": 0}}))

@@ -83,11 +83,14 @@ def compare(
     hypothesis_id: flags.HypothesisId = None,
     sequential: flags.Sequential = False,
     max_n: flags.MaxN = None,
+    futility: flags.Futility = None,
+    goal: flags.Goal = None,
     guardrails: flags.Guardrails = None,
     stream: flags.Stream = None,
     as_json: flags.Json = False,
     markdown: flags.Markdown = False,
     html: flags.Html = None,
+    gate: flags.Gate = False,
     fail_on: flags.FailOn = None,
 ) -> None:
     """Compare systems from their results on items: a verdict for two, a leaderboard for more."""
@@ -102,14 +105,22 @@ def judge(
     paths: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Tables with one run a row.")],
     metric: flags.Metric = None,
     direction: Annotated[str | None, typer.Option(help="higher_is_better or lower_is_better. [required]")] = None,
-    baseline_name: Annotated[str | None, typer.Option(help="The system to beat. [required]")] = None,
+    baseline_name: Annotated[str | None, typer.Option(help="The system to beat. [required without --target]")] = None,
     candidate_name: flags.CandidateName = None,
     where: flags.Where = None,
     system_column: flags.SystemColumn = None,
     seed_column: Annotated[str | None, typer.Option(help="The column that holds the seed.")] = None,
     terminal_column: Annotated[str | None, typer.Option(help="The column that says how a run ended.")] = None,
+    good_endings: Annotated[
+        list[str] | None, typer.Option(metavar="WORDS", help="More words there that mean a run ended well.")
+    ] = None,
     decimal: flags.Decimal = None,
     paired: flags.Paired = None,
+    pooled: Annotated[bool, typer.Option(help="Both sides are about as noisy. Needs --no-paired.")] = False,
+    noise: Annotated[
+        str | None, typer.Option(metavar="SD_OR_JSON", help="One run's SD, from earlier runs; 0 for an exact metric.")
+    ] = None,
+    target: Annotated[float | None, typer.Option(help="A fixed value to beat, in the baseline's place.")] = None,
     significance_threshold: flags.Alpha = None,
     scale: flags.Scale = None,
     improvement_threshold: Annotated[
@@ -121,11 +132,14 @@ def judge(
     hypothesis_id: flags.HypothesisId = None,
     sequential: flags.Sequential = False,
     max_n: flags.MaxN = None,
+    futility: flags.Futility = None,
+    goal: flags.Goal = None,
     guardrails: flags.Guardrails = None,
     stream: flags.Stream = None,
     as_json: flags.Json = False,
     markdown: flags.Markdown = False,
     html: flags.Html = None,
+    gate: flags.Gate = False,
     fail_on: flags.FailOn = None,
 ) -> None:
     """Judge a change from a table of runs, such as MLflow's or Weights & Biases' export."""

@@ -11,12 +11,12 @@ from typing import Any
 import typer
 from rich.console import Console
 
-from evalverdict.cli.exits import GATE_FAILED, NO_RESULT, complain, write
+from evalverdict.cli.exits import NO_RESULT, complain, write
+from evalverdict.cli.gate import Gate
 from evalverdict.cli.sources import sources_at
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.results import Result
-from evalverdict.contract.text import listing, printable
-from evalverdict.decision.verdict import Outcome, Verdict
+from evalverdict.contract.text import printable
 from evalverdict.readers.options import RunFileOptions, ScoreFileOptions
 from evalverdict.readers.source import unreadable
 from evalverdict.reports.content.files import files_report
@@ -28,7 +28,7 @@ from evalverdict.reports.writers.terminal import print_report
 from evalverdict.settings import load_settings
 
 Flags = dict[str, Any]
-_OUTPUT_FLAGS = {"paths", "as_json", "markdown", "html", "fail_on"}
+_OUTPUT_FLAGS = {"paths", "as_json", "markdown", "html", "gate", "fail_on"}
 _OPTIONS = {*ScoreFileOptions.model_fields, *RunFileOptions.model_fields}
 
 
@@ -36,20 +36,22 @@ def run_compare(flags: Flags) -> None:
     from evalverdict.readers.score_files import compare_files
 
     with refusals_exit(as_json=flags["as_json"]):
-        gate, options = _gate(flags), ScoreFileOptions.from_text(_as_text(flags))
+        options = ScoreFileOptions.from_text(_as_text(flags))
+        gate = _gate(flags, options)
         with sources_at(flags["paths"]) as sources:
             result = compare_files(sources, options, load_settings())
-        _finish(flags, result, files_report(result), result.comparison, gate)
+        _finish(flags, result, files_report(result), gate.status(result.comparison, [result, *result.systems]))
 
 
 def run_judge(flags: Flags) -> None:
     from evalverdict.readers.run_files import judge_files
 
     with refusals_exit(as_json=flags["as_json"]):
-        gate, options = _gate(flags), RunFileOptions.from_text(_as_text(flags))
+        options = RunFileOptions.from_text(_as_text(flags))
+        gate = _gate(flags, options)
         with sources_at(flags["paths"]) as sources:
             judged = judge_files(sources, options, load_settings())
-        _finish(flags, judged.verdict, runs_report(*judged), judged.verdict, gate)
+        _finish(flags, judged.verdict, runs_report(*judged), gate.status(judged.verdict, [judged.verdict]))
 
 
 @contextmanager
@@ -83,13 +85,10 @@ def _as_text(flags: Flags) -> dict[str, list[str]]:
     }
 
 
-def _gate(flags: Flags) -> set[str]:
+def _gate(flags: Flags, options: ScoreFileOptions | RunFileOptions) -> Gate:
     if flags["as_json"] and flags["markdown"]:
         raise Refusal("invalid_request", "--json and --markdown both print the result; choose one.")
-    gate = {name.strip() for each in flags["fail_on"] or () for name in each.split(",")}
-    if unknown := gate - set(Outcome):
-        raise Refusal("invalid_request", f"--fail-on has {listing(sorted(unknown))}; choose from {listing(Outcome)}.")
-    return gate
+    return Gate(flags["gate"], flags["fail_on"] or (), options)
 
 
 def _for_terminal(report: Report) -> str:
@@ -99,11 +98,7 @@ def _for_terminal(report: Report) -> str:
     return captured.get()
 
 
-def _finish(flags: Flags, result: Result, report: Report, verdict: Verdict | None, gate: set[str]) -> None:
-    if gate and verdict is None:
-        raise Refusal(
-            "invalid_request", "--fail-on needs a verdict on two systems; set `baseline_name` and `candidate_name`."
-        )
+def _finish(flags: Flags, result: Result, report: Report, status: int) -> None:
     if flags["html"]:
         try:
             Path(flags["html"]).write_text(as_html(report), encoding="utf-8")
@@ -115,5 +110,4 @@ def _finish(flags: Flags, result: Result, report: Report, verdict: Verdict | Non
         write(as_markdown(report).encode())
     else:
         write(_for_terminal(report))
-    if verdict is not None and verdict.verdict in gate:
-        raise typer.Exit(GATE_FAILED)
+    raise typer.Exit(status)

@@ -11,7 +11,7 @@ from typing import Any
 
 from typer.core import TyperGroup
 
-GATE_FAILED, NO_RESULT = 1, 2
+GATE_FAILED, NO_RESULT, STILL_OPEN = 1, 2, 3
 
 
 def complain(message: str) -> None:

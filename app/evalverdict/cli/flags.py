@@ -19,6 +19,8 @@ Scale = Annotated[str | None, Option(help="linear (default) or log.")]
 HypothesisId = Annotated[str | None, Option(help="Comes back in the verdict.")]
 Sequential = Annotated[bool, Option(help="Stay valid however often you look.")]
 MaxN = Annotated[int | None, Option(help="The most seeds or items that you will pay for.")]
+Futility = Annotated[float | None, Option(help="Discard when the chance of adoption at --max-n is under this.")]
+Goal = Annotated[str | None, Option(help="improve (default), or no_worse than --improvement-threshold.")]
 Guardrails = Annotated[
     list[str] | None, Option(metavar="JSON", help="A metric that must not get worse. May be repeated.")
 ]
@@ -26,4 +28,12 @@ Stream = Annotated[str | None, Option(metavar="JSON", help='The place in a queue
 Json = Annotated[bool, Option("--json", help="Print the route's JSON.")]
 Markdown = Annotated[bool, Option("--markdown", help="Print the report as Markdown.")]
 Html = Annotated[Path | None, Option(metavar="FILE", help="Also write the report as one HTML file.")]
-FailOn = Annotated[list[str] | None, Option(metavar="VERDICTS", help="Exit 1 on these, such as regressed,failed.")]
+Gate = Annotated[
+    bool, Option("--gate", help="Exit 0 on adopt, 1 on discard or rerun, and 3 on run_more or stop. Name the baseline.")
+]
+FailOn = Annotated[
+    list[str] | None,
+    Option(
+        metavar="NAMES", help="Exit 1 on these verdicts, actions or warning codes, or on breached: regressed,failed."
+    ),
+]

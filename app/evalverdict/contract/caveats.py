@@ -2,6 +2,7 @@
 
 from evalverdict.contract.results import Caveat, caveat
 from evalverdict.stats.difference import DifferenceTest
+from evalverdict.stats.ttest import lopsided
 
 SKEWED = caveat(
     "skewed",
@@ -27,9 +28,17 @@ def too_few(needed: str) -> Caveat:
     return caveat("too_few", f"There is too little data to measure the noise. Give at least {needed}.")
 
 
-def of_test(test: DifferenceTest, needed: str) -> list[Caveat]:
+def few_runs(sizes: tuple[int, int], advice: str) -> list[Caveat]:
+    """For Welch's test on groups of these sizes."""
+    if not lopsided(*sizes):
+        return []
+    cause = f"One side has only {min(sizes)} against {max(sizes):,}, which is too few to show its own noise."
+    return [caveat("few_runs", f"{cause} {advice}")]
+
+
+def of_test(test: DifferenceTest, needed: str, constant: Caveat = CONSTANT) -> list[Caveat]:
     if test.p_value is None:
         return [too_few(needed)]
     if test.constant or test.skewed:
-        return [CONSTANT if test.constant else SKEWED]
+        return [constant if test.constant else SKEWED]
     return []

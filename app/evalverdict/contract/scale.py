@@ -16,10 +16,10 @@ class Scale(StrEnum):
     LINEAR = "linear"
     LOG = "log"
 
-    def magnitude(self, first: Moments, second: Moments) -> float:
-        """The size that sets what counts as rounding in two sides' values on this scale."""
+    def magnitude(self, *samples: Moments) -> float:
+        """The size that sets what counts as rounding in these samples' values on this scale."""
         # A value's relative rounding is its log's absolute rounding, however near to 0 that log is.
-        return max(first.magnitude, second.magnitude, float(self is Scale.LOG))
+        return max(float(self is Scale.LOG), *[sample.magnitude for sample in samples])
 
 
 def logs(values: Values, pointer_of: Callable[[int], str]) -> Floats:

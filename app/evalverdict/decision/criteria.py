@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from evalverdict.contract.fields import Alpha, Count, Flag, Id, Name, PositiveCount, Size
+from evalverdict.contract.fields import Alpha, Count, Flag, Id, Name, Number, PositiveCount, Probability, Size
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import Request, across_fields
 from evalverdict.contract.scale import Scale
@@ -31,6 +31,22 @@ class ImprovementMode(StrEnum):
     ABSOLUTE = "absolute"
 
 
+class Goal(StrEnum):
+    """`improve` adopts a gain. `no_worse` adopts whatever is shown to do no more harm than the threshold."""
+
+    IMPROVE = "improve"
+    NO_WORSE = "no_worse"
+
+
+class Noise(Request):
+    """How much a metric varies from run to run, as known from earlier runs. /v1/noise measures it."""
+
+    standard_deviation: Size
+    """Of one run, on the scale that is tested. 0 marks an exact metric, such as a count of parameters."""
+    degrees_of_freedom: PositiveCount = 20
+    """How well it is known: it weighs as much as this many runs."""
+
+
 class MetricRules(Request):
     direction: Direction
     """Which way is better."""
@@ -42,6 +58,15 @@ class MetricRules(Request):
     """The two-sided significance level."""
     improvement_mode: ImprovementMode | None = None
     """If not given, `relative` on the linear scale and `absolute` on the log scale."""
+    noise: Noise | None = None
+    """For runs: what is already known of their noise, so that a single run can be judged. Unpaired, it pools."""
+    target: Number | None = None
+    """For runs: a fixed value, in the metric's own unit, that takes the baseline's place."""
+
+    @across_fields
+    def _check_target(self) -> None:
+        if self.target is not None and self.target <= 0 and self.scale is Scale.LOG:
+            raise Refusal.at("/target", "The log scale needs a positive target; give it in the metric's own unit")
 
 
 class MetricSpec(MetricRules):
@@ -84,18 +109,34 @@ class LoopRules(Request):
     paired: Flag = True
     """Whether both sides ran on the same seeds or items."""
     sequential: Flag = False
-    """Keeps the p-value and interval valid however often you look. Set it from the first look. Paired only."""
+    """Keeps the p-value and interval valid however often you look. Set it from the first look. Items must be paired."""
     max_n: PositiveCount | None = None
-    """The most seeds or items that you will pay for. There, `run_more` becomes `stop`."""
+    """The most seeds or items that you will pay for, on each side. There, `run_more` becomes `stop`."""
+    futility: Probability | None = None
+    """Discards a hypothesis whose `next_step.chance` is under this, such as 0.1. Needs `sequential` and `max_n`."""
+    goal: Goal = Goal.IMPROVE
+    """What earns `adopt`. Under `no_worse`, `improvement_threshold` is the harm that is tolerated, and is required."""
     guardrails: Annotated[list[GuardrailSpec], Field(max_length=100, fail_fast=True, default_factory=list)]
     """Other metrics that must not get worse. They steer `next_step` and leave `verdict` alone."""
     stream: Stream | None = None
     """Lowers the significance level by the hypothesis's place in a queue."""
 
     @across_fields
-    def _check_sequential(self) -> None:
-        if self.sequential and not self.paired:
-            raise Refusal.at("/sequential", "A sequential test needs pairs; run both sides on the same seeds or items")
+    def _check_futility(self) -> None:
+        if self.futility is not None and not (self.sequential and self.max_n):
+            raise Refusal.at("/futility", "Looks ahead to the end of a loop; set `sequential` and `max_n` too")
+
+    @across_fields
+    def _check_tolerance(self) -> None:
+        if self.goal is Goal.NO_WORSE:
+            pointer, holder = self._threshold_holder()
+            if "improvement_threshold" not in holder.model_fields_set:
+                message = "The goal no_worse has no default for it; give the harm that you would tolerate"
+                raise Refusal.at(f"{pointer}/improvement_threshold", message)
+
+    def _threshold_holder(self) -> tuple[str, Request]:
+        """The part of the request that has `improvement_threshold`, after its pointer."""
+        return "", self
 
     def echo_bytes(self) -> int:
         """Memory for the id, which comes back in every guardrail's verdict. An answer is copied on its way out."""
@@ -103,3 +144,13 @@ class LoopRules(Request):
 
     def applied_alpha(self, alpha: float) -> float:
         return lond_level(alpha, self.stream.position, self.stream.discoveries) if self.stream else alpha
+
+
+class RunRules(LoopRules):
+    pooled: Flag = False
+    """Both sides are about as noisy, so that one run can be judged against many. Needs `paired: false`."""
+
+    @across_fields
+    def _check_pooled(self) -> None:
+        if self.pooled and self.paired:
+            raise Refusal.at("/pooled", "Judges runs that are not paired; set `paired: false` too")

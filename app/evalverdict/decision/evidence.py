@@ -33,11 +33,16 @@ class Measurement:
     """The `n` to ask for while there is no interval."""
     dropped: int = 0
     """Items that were paid for but left out."""
+    single_run: bool = False
+    """Whether the candidate has only one run."""
+    shrinks: bool = True
+    """Whether a larger `n` would shrink the whole standard error, as a forecast assumes."""
 
 
 class Failure(NamedTuple):
     reason: str
     detail: str
+    warnings: tuple[Caveat, ...] = ()
 
 
 Evidence = Measurement | Failure

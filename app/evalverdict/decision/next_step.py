@@ -1,66 +1,141 @@
 """What a loop should do after a ruling, and how much data that will take."""
 
 import math
+from typing import NamedTuple
 
 from evalverdict.contract.fields import MAX_COUNT
+from evalverdict.contract.results import Caveat, caveat
+from evalverdict.decision.criteria import Goal, LoopRules
 from evalverdict.decision.evidence import Failure, Measurement
 from evalverdict.decision.table import Ruling
 from evalverdict.decision.verdict import Action, GuardrailStatus, GuardrailVerdict, NextStep, Outcome
-from evalverdict.stats.numerics import at_least
-from evalverdict.stats.sequential import size_to_settle
-
-_OF_GUARDRAIL = {
-    GuardrailStatus.HELD: Action.ADOPT,
-    GuardrailStatus.BREACHED: Action.DISCARD,
-    GuardrailStatus.UNKNOWN: Action.RUN_MORE,
-}
+from evalverdict.stats.forecast import Forecast
+from evalverdict.stats.numerics import Bounds, at_least
 
 
-def of_metric(ruling: Ruling, max_n: int | None) -> NextStep:
-    hopeless = ruling.bounds is not None and not at_least(ruling.bounds[1], ruling.spec.improvement_threshold)
-    if ruling.outcome is Outcome.IMPROVED:
-        action = Action.ADOPT
-    else:
-        action = Action.DISCARD if ruling.outcome is Outcome.REGRESSED or hopeless else Action.RUN_MORE
-    return _sized(ruling, action, max_n, sign=1)
+class Step(NamedTuple):
+    """A next step before its size is known."""
+
+    action: Action
+    cause: str
+    chance: float | None = None
+
+
+def of_metric(ruling: Ruling, rules: LoopRules) -> Step:
+    """What the judged metric alone asks for."""
+    step, measured = _settled(ruling, rules.goal), ruling.evidence
+    if isinstance(measured, Failure):
+        return step
+    if ruling.outcome is Outcome.IMPROVED and _needs_a_second_run(measured, rules):
+        step = Step(Action.RUN_MORE, "single_run")
+    step = _within_budget(step, ruling, rules.goal, rules.max_n)
+    if rules.futility and step.cause == "interval" and step.chance is not None and step.chance < rules.futility:
+        return Step(Action.DISCARD, "futility", step.chance)
+    return step
 
 
 def of_guardrail(ruling: Ruling, max_n: int | None) -> NextStep:
-    """A guardrail is settled just as a verdict is, with harm in the place of gain."""
-    return _sized(ruling, _OF_GUARDRAIL[ruling.guardrail_status], max_n, sign=-1)
+    """A guardrail is a metric whose goal is to be no worse. A forecast about it never discards a hypothesis."""
+    step = _within_budget(_settled(ruling, Goal.NO_WORSE), ruling, Goal.NO_WORSE, max_n)
+    return _sized(step, ruling, Goal.NO_WORSE, max_n)
 
 
-def guarded(step: NextStep, guardrails: list[GuardrailVerdict]) -> tuple[NextStep, GuardrailVerdict | None]:
+def guarded(
+    ruling: Ruling, rules: LoopRules, guardrails: list[GuardrailVerdict]
+) -> tuple[NextStep, GuardrailVerdict | None]:
     """The step that the guardrails allow, and the guardrail that asks for it."""
-    if not guardrails or step.action in {Action.DISCARD, Action.RERUN}:
-        return step, None
+    own = _sized(of_metric(ruling, rules), ruling, rules.goal, rules.max_n, rules.futility)
+    if not guardrails or own.action in {Action.DISCARD, Action.RERUN}:
+        return own, None
     for action in (Action.DISCARD, Action.RERUN, Action.STOP, Action.RUN_MORE):
         if asking := [guardrail for guardrail in guardrails if guardrail.next_step.action is action]:
-            steps = [step, *(guardrail.next_step for guardrail in asking)]
-            needed = max(each.n_needed or 0 for each in steps) if action is Action.RUN_MORE else None
-            return NextStep(action=action, n_needed=needed), asking[0]
-    return step, None
+            step = NextStep(action=action, n_needed=None, cause=own.cause if action is own.action else "guardrail")
+            if action is Action.RUN_MORE:
+                if own.action is Action.STOP:
+                    return own, None
+                step.n_needed = max(own.n_needed or 0, *(guardrail.next_step.n_needed or 0 for guardrail in asking))
+                step.chance = own.chance
+            return step, asking[0]
+    return own, None
 
 
-def _sized(ruling: Ruling, action: Action, max_n: int | None, *, sign: int) -> NextStep:
+def max_n_caveats(measured: Measurement, alpha: float, rules: LoopRules) -> list[Caveat]:
+    """Whether the loop is bound to end without an answer, whatever its data."""
+    if rules.max_n is None:
+        return []
+    if not measured.test.could_be_significant(max(_kept(measured, rules.max_n) / measured.n, 1.0), alpha):
+        fix = "Raise `max_n`. For runs, giving the metric's `noise` helps too."
+        return [caveat("cannot_settle", f"No result at `max_n` could be significant at {alpha:.3g}. {fix}")]
+    if rules.max_n == 1 and _needs_a_second_run(measured, rules):
+        return [caveat("cannot_settle", "A sequential loop adopts no gain on one run. Raise `max_n`.")]
+    return []
+
+
+def _needs_a_second_run(measured: Measurement, rules: LoopRules) -> bool:
+    # One run may be a fluke that the noise of other runs knows nothing of, and a second costs little.
+    return rules.sequential and measured.single_run and not measured.test.exact
+
+
+def _settled(ruling: Ruling, goal: Goal) -> Step:
+    if isinstance(ruling.evidence, Failure):
+        return Step(Action.RERUN, "verdict")
+    if ruling.outcome is Outcome.REGRESSED:
+        return Step(Action.DISCARD, "verdict")
+    if goal is Goal.NO_WORSE:
+        return Step(Action.ADOPT if ruling.guardrail_status is GuardrailStatus.HELD else Action.RUN_MORE, "interval")
+    if ruling.outcome is Outcome.IMPROVED:
+        return Step(Action.ADOPT, "verdict")
+    hopeless = ruling.bounds is not None and not at_least(ruling.bounds[1], ruling.spec.improvement_threshold)
+    return Step(Action.DISCARD if hopeless or ruling.evidence.test.exact else Action.RUN_MORE, "interval")
+
+
+def _within_budget(step: Step, ruling: Ruling, goal: Goal, max_n: int | None) -> Step:
+    """An open question stops at `max_n`, and has a chance before it."""
     measured = ruling.evidence
-    if isinstance(measured, Failure):
-        return NextStep(action=Action.RERUN, n_needed=None)
-    if action is not Action.RUN_MORE:
-        return NextStep(action=action, n_needed=None)
+    if step.action is not Action.RUN_MORE or isinstance(measured, Failure):
+        return step
+    if _spent(measured) >= (max_n or MAX_COUNT):
+        return Step(Action.STOP, "max_n")
+    test = measured.test
+    # While every value is the same, the runs say nothing of how far the next may move the estimate.
+    if max_n is None or test.p_value is None or (test.constant and not test.standard_error) or not measured.shrinks:
+        return step
+    return step._replace(chance=_forecast(ruling, measured, goal).chance(_kept(measured, max_n)))
+
+
+def _sized(step: Step, ruling: Ruling, goal: Goal, max_n: int | None, futility: float | None = None) -> NextStep:
+    measured, needed = ruling.evidence, None
+    if step.action is Action.RUN_MORE and isinstance(measured, Measurement):
+        spent, limit, forecast = _spent(measured), max_n or MAX_COUNT, _forecast(ruling, measured, goal)
+        if step.cause == "single_run":
+            size = 2
+        elif ruling.bounds is None:
+            size = measured.test.size_to_bound(measured.n, forecast.alpha) or measured.fewest
+        else:
+            size = forecast.size_to_settle(math.ceil(_kept(measured, limit)), futility)
+        needed = min(max(math.ceil(size * spent / measured.n), spent + 1), limit)
+    return NextStep(action=step.action, n_needed=needed, chance=step.chance, cause=step.cause)
+
+
+def _spent(measured: Measurement) -> int:
     # Dropped items were paid for: without them a loop could wait forever to reach `max_n`.
-    spent, limit = measured.n + measured.dropped, max_n or MAX_COUNT
-    if spent >= limit:
-        return NextStep(action=Action.STOP, n_needed=None)
-    needed = math.ceil(_size(ruling, measured, sign, limit) * spent / measured.n)
-    return NextStep(action=action, n_needed=min(max(needed, spent + 1), limit))
+    return measured.n + measured.dropped
 
 
-def _size(ruling: Ruling, measured: Measurement, sign: int, limit: int) -> int:
-    test, improvement = measured.test, ruling.improvement
+def _kept(measured: Measurement, total: int) -> float:
+    """What is left of `total` if items go on being dropped at the same rate."""
+    return total * measured.n / _spent(measured)
+
+
+def _forecast(ruling: Ruling, measured: Measurement, goal: Goal) -> Forecast:
+    test, unit = measured.test, ruling.improvement.unit
+    bar = ruling.spec.improvement_threshold * unit
+
+    def stays_open(half_width: float) -> Bounds:
+        # A verdict takes an estimate that reaches both the threshold and the half-width.
+        verdict = max(bar, half_width)
+        return (-verdict, half_width - bar) if goal is Goal.NO_WORSE else (bar - half_width, verdict)
+
     # A correction acts as a stricter level for this hypothesis.
     alpha = ruling.alpha * (test.p_value / ruling.adjusted if test.p_value and ruling.adjusted else 1.0)
-    if ruling.bounds is None:
-        return test.size_to_bound(measured.n, alpha) or measured.fewest
-    gain, bar = sign * improvement.value * improvement.unit, ruling.spec.improvement_threshold * improvement.unit
-    return size_to_settle(test, measured.n, gain, bar, alpha, limit)
+    return Forecast(test, measured.n, ruling.improvement.value * unit, stays_open, alpha)

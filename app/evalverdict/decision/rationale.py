@@ -4,7 +4,7 @@ import math
 
 from evalverdict.contract.scale import Scale
 from evalverdict.contract.text import confidence_label, counted, digits_to_tell_apart, number, p_label, percent, short
-from evalverdict.decision.criteria import ImprovementMode
+from evalverdict.decision.criteria import Goal, ImprovementMode
 from evalverdict.decision.evidence import Failure, Measurement
 from evalverdict.decision.table import Ruling
 from evalverdict.decision.verdict import Action, GuardrailVerdict, NextStep, Outcome
@@ -24,6 +24,8 @@ def of_measurement(ruling: Ruling, measured: Measurement) -> str:
         before, after, means, unit = math.exp(before), math.exp(after), "geometric mean", " in logs"
     digits = digits_to_tell_apart(before, after)
     facts = f"{means} {number(before, digits)} -> {number(after, digits)}"
+    if spec.target is not None:
+        facts = f"{means} {number(after, digits)} against a target of {number(before, digits)}"
     if improvement.bounds is not None:
         low, high = improvement.bounds
         facts += f"; {confidence_label(1 - alpha)} CI of the improvement {size(low)} to {size(high)}"
@@ -45,9 +47,18 @@ def of_measurement(ruling: Ruling, measured: Measurement) -> str:
     return f"{line}; that is {reason.replace('_', ' ')} at {alpha:.3g}."
 
 
-def of_step(step: NextStep, cause: GuardrailVerdict | None) -> str:
+def of_step(step: NextStep, goal: Goal, guardrail: GuardrailVerdict | None = None) -> str:
+    """`guardrail` is the one that asks for the step, if one does."""
     action = _STEPS.get(step.action) or f"run more, about {step.n_needed:,} in all"
-    if cause is None:
+    if guardrail is not None:
+        state = "failed" if guardrail.verdict is Outcome.FAILED else f"is {guardrail.status}"
+        why = f"guardrail {short(guardrail.metric)} {state}"
+    elif step.cause == "single_run":
+        why = "one run is not enough to adopt"
+    elif step.cause == "futility" and step.chance is not None:
+        why = f"its chance of adoption at max_n is {percent(step.chance, 2) if step.chance >= 1e-3 else 'under 0.1%'}"
+    elif goal is Goal.NO_WORSE and step.action is Action.ADOPT:
+        why = "any harm is within the threshold"
+    else:
         return f" Next: {action}."
-    state = "failed" if cause.verdict is Outcome.FAILED else f"is {cause.status}"
-    return f" Next: {action} (guardrail {short(cause.metric)} {state})."
+    return f" Next: {action} ({why})."

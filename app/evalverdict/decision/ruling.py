@@ -4,12 +4,12 @@ from functools import partial
 from typing import TypeVar
 
 from evalverdict.contract.results import caveat, interval_of
+from evalverdict.contract.text import counted
 from evalverdict.decision import next_step, rationale
-from evalverdict.decision.criteria import LoopRules
+from evalverdict.decision.criteria import Goal, LoopRules
 from evalverdict.decision.evidence import Case, Failure, Measurement
 from evalverdict.decision.table import Ruling
 from evalverdict.decision.verdict import Action, GuardrailVerdict, Judgement, NextStep, Verdict
-from evalverdict.stats.sequential import fewest_pairs
 
 AnyJudgement = TypeVar("AnyJudgement", bound=Judgement)
 
@@ -25,12 +25,11 @@ def rule_on(case: Case, adjusted_p_value: float | None = None) -> Verdict:
         _guardrail_verdict(Ruling(spec, evidence, spec.significance_threshold), rules)
         for spec, evidence in zip(rules.guardrails, case.guardrails, strict=True)
     ]
-    step, cause = next_step.guarded(next_step.of_metric(main, rules.max_n), guardrails)
+    step, guardrail = next_step.guarded(main, rules, guardrails)
     measured = case.evidence
     detectable = measured.test.detectable_difference(main.alpha) if isinstance(measured, Measurement) else None
-    verdict = _written(
-        partial(Verdict, guardrails=guardrails, detectable_difference=detectable), main, rules, step, cause
-    )
+    begun = partial(Verdict, guardrails=guardrails, detectable_difference=detectable)
+    verdict = _written(begun, main, rules, step, rationale.of_step(step, rules.goal, guardrail))
     if step.action is Action.RUN_MORE and not rules.sequential:
         verdict.warnings.append(_REPEATED_LOOKS)
     return verdict
@@ -38,7 +37,8 @@ def rule_on(case: Case, adjusted_p_value: float | None = None) -> Verdict:
 
 def _guardrail_verdict(ruling: Ruling, rules: LoopRules) -> GuardrailVerdict:
     step = next_step.of_guardrail(ruling, rules.max_n)
-    return _written(partial(GuardrailVerdict, status=ruling.guardrail_status), ruling, rules, step)
+    begun = partial(GuardrailVerdict, status=ruling.guardrail_status)
+    return _written(begun, ruling, rules, step, rationale.of_step(step, Goal.NO_WORSE))
 
 
 def _written(
@@ -46,7 +46,7 @@ def _written(
     ruling: Ruling,
     rules: LoopRules,
     step: NextStep,
-    cause: GuardrailVerdict | None = None,
+    step_in_words: str,
 ) -> AnyJudgement:
     """Adds the fields that a verdict and a guardrail's verdict share."""
     spec, measured = ruling.spec, ruling.evidence
@@ -64,19 +64,18 @@ def _written(
         applied_alpha=ruling.alpha,
     )
     if isinstance(measured, Failure):
-        return judgement(
-            method="none", warnings=[], improvement_mode=spec.mode, rationale=rationale.of_failure(measured)
-        )
+        line = rationale.of_failure(measured)
+        return judgement(method="none", warnings=list(measured.warnings), improvement_mode=spec.mode, rationale=line)
     improvement, test, confidence = ruling.improvement, measured.test, 1 - ruling.alpha
     baseline, candidate = measured.baseline.own, measured.candidate.own
-    warnings = measured.warnings + improvement.warnings
+    warnings = measured.warnings + improvement.warnings + next_step.max_n_caveats(measured, ruling.alpha, rules)
     if ruling.bounds is None and test.p_value is not None:
-        message = f"The sequential interval is unbounded under {fewest_pairs(ruling.alpha)} pairs. Add more."
-        warnings.append(caveat("too_few", message))
+        fewest = counted(test.size_to_bound(measured.n, ruling.alpha) or measured.fewest, measured.noun)
+        warnings.append(caveat("too_few", f"The sequential interval is unbounded under {fewest}. Add more."))
     return judgement(
         method=measured.method,
         warnings=warnings,
-        rationale=rationale.of_measurement(ruling, measured) + rationale.of_step(step, cause),
+        rationale=rationale.of_measurement(ruling, measured) + step_in_words,
         baseline_mean=baseline.mean,
         candidate_mean=candidate.mean,
         baseline_sd=baseline.sd if baseline.n > 1 else None,

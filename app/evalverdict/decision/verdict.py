@@ -40,7 +40,17 @@ class NextStep(Record):
     action: Action
     """The step."""
     n_needed: int | None
-    """For `run_more`: the total of seeds or items likely to settle it, at most `max_n`. Else null."""
+    """For `run_more`: the total of seeds or items likely to settle it, at most `max_n`. Else null.
+
+    Unpaired, bring each side up to it; a side that has more keeps them.
+    """
+    chance: float | None = None
+    """With `max_n`: the predictive probability that this metric earns `adopt` there. Guardrails have their own.
+
+    Null while there is no standard error, with `replicates`, and once anything but `futility` has settled it.
+    """
+    cause: str = "verdict"
+    """What set it: `verdict`, `interval`, `futility`, `guardrail`, `max_n` or `single_run`. More may be added."""
 
 
 class Judgement(Result):
@@ -61,7 +71,7 @@ class Judgement(Result):
     next_step: NextStep
     """What to do now."""
     baseline_mean: float | None = None
-    """The arithmetic mean, in the metric's own unit. Like every measurement, null when failed."""
+    """The arithmetic mean, in the metric's own unit, or the `target`. Like every measurement, null when failed."""
     candidate_mean: float | None = None
     """The arithmetic mean, in the metric's own unit."""
     baseline_sd: float | None = None
@@ -97,7 +107,7 @@ class Judgement(Result):
     equivalent: bool = False
     """Whether the improvement's interval lies within plus and minus the threshold."""
     n: int | None = None
-    """Pairs of runs or items; unpaired, the smaller group."""
+    """Pairs of runs or items; unpaired, the smaller group; against a `target`, the candidate's runs."""
 
 
 class GuardrailVerdict(Judgement):

@@ -6,14 +6,14 @@ from enum import StrEnum
 from typing import Annotated, Any, Self, get_origin
 
 import pydantic_core
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError, field_validator
 
-from evalverdict.analyses.comparisons.rules import ComparisonRules
+from evalverdict.analyses.comparisons.rules import ComparisonRules, ItemLoopRules
 from evalverdict.analyses.leaderboards import LeaderboardRules
 from evalverdict.contract.fields import Name
 from evalverdict.contract.refusal import Refusal, pointer_to
 from evalverdict.contract.requests import Request, across_fields, parse
-from evalverdict.decision.criteria import LoopRules, MetricRules
+from evalverdict.decision.criteria import LoopRules, MetricRules, RunRules
 
 
 class Layout(StrEnum):
@@ -99,7 +99,7 @@ class FileOptions(LoopRules):
         return [*filter(None, named), *self.conditions(), *(guardrail.name for guardrail in self.guardrails)]
 
 
-class ScoreFileOptions(ComparisonRules, LeaderboardRules, FileOptions):
+class ScoreFileOptions(ComparisonRules, LeaderboardRules, FileOptions, ItemLoopRules):
     """Files of per-item results, and how to read and compare them."""
 
     baseline_name: Name | None = None
@@ -116,12 +116,27 @@ class ScoreFileOptions(ComparisonRules, LeaderboardRules, FileOptions):
     """The column that names the few-shot example set, wording or order."""
 
 
-class RunFileOptions(MetricRules, FileOptions):
+class RunFileOptions(MetricRules, FileOptions, RunRules):
     """Tables with one run a row, and how to read and judge them."""
 
-    baseline_name: Name
-    """The system to beat. It is required because trackers list runs newest first."""
+    baseline_name: Name | None = None
+    """The system to beat. As trackers list runs newest first, it is required, unless every metric has a `target`."""
     seed_column: Name | None = None
     """The column that holds the seed, if it is not named `seed`."""
     terminal_column: Name | None = None
     """The column that says how a run ended, if it has no usual name."""
+    good_endings: Annotated[list[Name], Field(max_length=1000, fail_fast=True, default_factory=list)]
+    """More words in that column that mean a run ended well. Commas may part them."""
+
+    @field_validator("noise", mode="before")
+    @classmethod
+    def _read_bare_deviation(cls, given: Any) -> Any:
+        return {"standard_deviation": given} if isinstance(given, int | float) else given
+
+    def needs_baseline(self) -> bool:
+        return any(spec.target is None for spec in (self, *self.guardrails))
+
+    @across_fields
+    def _check_baseline(self) -> None:
+        if self.baseline_name is None and self.needs_baseline():
+            raise Refusal.at("/baseline_name", "Name the system to beat, or give every metric a `target`")

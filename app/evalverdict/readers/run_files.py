@@ -11,18 +11,16 @@ from evalverdict.analyses.verdicts.runs import VerdictRequest, judge
 from evalverdict.contract.limits import Limits
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import parse
-from evalverdict.contract.text import folded, quoted, short
-from evalverdict.decision.criteria import LoopRules, MetricRules
+from evalverdict.contract.text import quoted, short
+from evalverdict.decision.criteria import MetricRules, RunRules
 from evalverdict.decision.verdict import Verdict
 from evalverdict.readers.formats.reading import read_tables
 from evalverdict.readers.options import RunFileOptions
 from evalverdict.readers.source import Reading, Source, ambiguous, path_of, unreadable
-from evalverdict.readers.tables import names, roles
+from evalverdict.readers.tables import names, roles, run_rows
 from evalverdict.readers.tables.cells import mostly_numbers
 from evalverdict.readers.tables.numeric import numbers
 from evalverdict.readers.tables.table import LINE, Table
-
-_OK = {"ok", "finished", "success", "completed"}
 
 
 class JudgedRuns(NamedTuple):
@@ -55,20 +53,20 @@ class _RunTable:
     def runs(self, system: str, metrics: list[str]) -> list[dict[str, Any]]:
         rows = self.systems == system
         table = self.table.keeping(rows)
-        if self.seed is None and self.options.paired:
+        if self.seed is None and self.options.paired and self.options.needs_baseline():
             detail = f"{short(table.file, 200)}: It has no seed column. Set `seed_column`, or `paired` to false."
             raise Refusal("pairing_error", detail, [("/paired", detail)], "paired", ["false"])
         blank = [None] * table.frame.height
         # A column with a gap is written as floats: 3.0 is the seed 3.
         seeds = table.frame[self.seed].str.replace(r"^(-?\d+)[.,]0+$", "$1") if self.seed else blank
-        terminals = roles.filled(table, self.terminal) if self.terminal else ["ok"] * len(blank)
+        terminals = run_rows.endings(table, self.terminal, self.options.good_endings)
         choices = [names.unprefixed(column) for column in self.metrics]
         columns = {name: roles.named_column(table, name, "metric", choices) for name in metrics}
         values = {name: self._values(column, rows) for name, column in columns.items()}
         return [
             {
                 "seed": seed,
-                "terminal": "ok" if folded(terminal).rstrip(".") in _OK else terminal,
+                "terminal": terminal,
                 "metrics": {name: column[index] for name, column in values.items()},
             }
             for index, (seed, terminal) in enumerate(zip(seeds, terminals, strict=True))
@@ -111,10 +109,13 @@ class _RunTable:
 def judge_files(sources: Sequence[Source], options: RunFileOptions, limits: Limits) -> JudgedRuns:
     """Reads tables with one run a row. Returns the verdict, the request that was made, and the two systems' names."""
     read = roles.selected(read_tables(sources, Reading(limits, options.named_columns(), keeps_text=True)), options)
+    read = run_rows.without_parents(read)
     stems = [path_of(table.file).stem for table in read]
     own_names = stems if len(set(stems)) == len(stems) else [table.file for table in read]
+    one_system_a_file = len(read) > 1 or options.baseline_name is None
     tables = [
-        _RunTable(table, options, name if len(read) > 1 else None) for table, name in zip(read, own_names, strict=True)
+        _RunTable(table, options, name if one_system_a_file else None)
+        for table, name in zip(read, own_names, strict=True)
     ]
     file = read[0].file
     sides = _sides(
@@ -125,30 +126,37 @@ def judge_files(sources: Sequence[Source], options: RunFileOptions, limits: Limi
     )
     metrics = [metric, *(guardrail.name for guardrail in options.guardrails)]
     runs = {}
-    for side, name in zip(("baseline", "candidate"), sides, strict=True):
+    for side, name in sides.items():
         holding = [each for each in tables if name in each.systems]
         limits.hold("max_scores", sum(int((each.systems == name).sum()) for each in holding), "runs of one system")
         runs[side] = [run for each in holding for run in each.runs(name, metrics)]
-        _check_one_task(holding[0], sides, name, runs[side])
+        _check_one_task(holding[0], list(sides.values()), name, runs[side])
     spec = {option: getattr(options, option) for option in MetricRules.model_fields} | {"name": metric}
     request = parse(
         VerdictRequest,
-        {option: getattr(options, option) for option in LoopRules.model_fields} | runs | {"metric_spec": spec},
+        {option: getattr(options, option) for option in RunRules.model_fields} | runs | {"metric_spec": spec},
     )
     limits.admit(request.workload())
     verdict = judge(request)
     verdict.warnings[:0] = [warning for each in tables for warning in each.table.warnings]
-    return JudgedRuns(verdict, request, sides)
+    verdict.warnings += run_rows.unknown_endings(run.terminal for run in request.baseline + request.candidate)
+    return JudgedRuns(verdict, request, (sides.get("baseline", "target"), sides["candidate"]))
 
 
-def _sides(file: str, systems: list[str], options: RunFileOptions) -> tuple[str, str]:
-    baseline = roles.named_system(file, options.baseline_name, systems, "baseline_name")
-    others = [name for name in systems if name != baseline]
-    if not others:
-        raise unreadable(file, f"It holds only {quoted(baseline)}. Add the candidate's runs, or set `system_column`")
+def _sides(file: str, systems: list[str], options: RunFileOptions) -> dict[str, str]:
+    """Each side's system. With targets there may be no baseline."""
+    sides, others = {}, systems
+    if options.baseline_name is not None:
+        baseline = sides["baseline"] = roles.named_system(file, options.baseline_name, systems, "baseline_name")
+        if not (others := [name for name in systems if name != baseline]):
+            raise unreadable(
+                file, f"It holds only {quoted(baseline)}. Add the candidate's runs, or set `system_column`"
+            )
     if options.candidate_name is None and len(others) > 1:
         raise ambiguous(file, "Several systems could be the candidate", "candidate_name", others)
-    return baseline, roles.named_system(file, options.candidate_name or others[0], others, "candidate_name")
+    return sides | {
+        "candidate": roles.named_system(file, options.candidate_name or others[0], others, "candidate_name")
+    }
 
 
 def _check_one_task(table: _RunTable, sides: Sequence[str], name: str, runs: list[dict[str, Any]]) -> None:

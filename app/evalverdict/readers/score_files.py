@@ -20,7 +20,7 @@ from evalverdict.readers.tables.systems import as_scores, further_names, read_sy
 from evalverdict.scores.mean import MeanResult
 
 _USUALLY_LOWER = re.compile(r"(^|[_./])(loss|error|errors|wer|cer|latency|cost|tokens|seconds|time|ms)($|[_./])")
-_CHANGE_THE_TEST = ("paired", "scale", "sequential", "guardrails", "stream", "paired_replicates")
+_CHANGE_THE_TEST = ("paired", "scale", "sequential", "guardrails", "stream", "paired_replicates", "goal")
 _CHANGE_THE_VERDICT = ("improvement_threshold", "improvement_mode", "max_n")
 
 

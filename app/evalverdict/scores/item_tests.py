@@ -17,7 +17,7 @@ from evalverdict.stats.mcnemar import ExactMcNemar
 from evalverdict.stats.moments import Moments, moments
 from evalverdict.stats.numerics import shared_pass_mark
 from evalverdict.stats.sequential import FixedBets, MixtureT
-from evalverdict.stats.ttest import TTest, paired_t, welch_t
+from evalverdict.stats.ttest import TTest, Untested, paired_t, welch_t
 from evalverdict.stats.two_proportions import FisherExact, Group
 
 
@@ -66,7 +66,7 @@ def _guarded_t(baseline: System, candidate: System, unit: float, fewest_units: i
     differences = candidate.item_means - baseline.item_means
     difference = paired_t(baseline.item_means, candidate.item_means, unit).difference
     if baseline.n_units < fewest_units:
-        return TTest(difference, None, 0)
+        return Untested(difference, fewest_units / baseline.n_units)
     guard = boundary_variance(baseline.concentration, min(baseline.effective_size, candidate.effective_size))
     error = math.hypot(robust_standard_error(differences, baseline.clusters), unit * math.sqrt(guard))
     return TTest(difference, error, baseline.n_units - 1)
@@ -78,7 +78,9 @@ def unpaired_test(baseline: System, candidate: System) -> ItemTest:
         first, second = (Group(int((side.scores != 0).sum()), side.n_scores) for side in (baseline, candidate))
         return ItemTest(FisherExact(first, second, unit), "exact_two_proportions")
     test = welch_t(baseline.unit_means, candidate.unit_means, magnitude(baseline, candidate))
-    chosen = _by_cluster(ItemTest(test, "welch_t"), baseline, candidate)
+    advice = "It is taken to be at least as noisy as the other. Give it 5 or more independent items or clusters."
+    few = caveats.few_runs((baseline.n_units, candidate.n_units), advice)
+    chosen = _by_cluster(ItemTest(test, "welch_t", extra=few), baseline, candidate)
     chosen = _with_replicates(chosen, test, baseline, candidate, paired=False)
     return chosen if chosen.item_only is None else replace(chosen, method="replicate_t")
 

@@ -3,6 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 
+from evalverdict.stats.design import Design
 from evalverdict.stats.detectable import clearing
 from evalverdict.stats.distributions import z_critical
 from evalverdict.stats.numerics import TINIEST, Bounds, at_most
@@ -20,6 +21,12 @@ class DifferenceTest(ABC):
     """Whether the data are too skewed for the test's assumptions."""
     rests_on_disagreements: bool = False
     """Whether only the items on which two systems differ give it power."""
+    exact: bool = False
+    """Whether the metric has no noise, so that more data would change nothing."""
+    design: Design | None = None
+    """None when all the data are one sample, which grows as a whole."""
+    side_errors: tuple[float, float] | None = None
+    """The standard errors of the baseline's and the candidate's mean, where the test does not take their own."""
 
     @abstractmethod
     def invert(self, alpha: float) -> Bounds | None:
@@ -38,9 +45,17 @@ class DifferenceTest(ABC):
             return (max(low, 0.0), high) if self.difference > 0 else (low, min(high, 0.0))
         return min(low, 0.0), max(high, 0.0)
 
+    def information_growth(self, growth: float) -> float:
+        """By what factor the estimate's variance falls with `growth` times the data."""
+        return growth if self.design is None else self.design.grown(growth).information / self.design.information
+
     def half_width_after(self, growth: float, alpha: float) -> float:
         """About how wide half of the interval will be with `growth` times the data."""
-        return z_critical(alpha) * self.forecast_error() / math.sqrt(growth)
+        return z_critical(alpha) * self.forecast_error() / math.sqrt(self.information_growth(growth))
+
+    def could_be_significant(self, growth: float, alpha: float) -> bool:
+        """Whether any result at all would be, with `growth` times the data."""
+        return True
 
     def forecast_error(self) -> float:
         """How far the estimate may yet move: the standard error, kept above zero."""

@@ -10,7 +10,7 @@ from evalverdict.stats.counts import CountTest, score_low_end
 from evalverdict.stats.detectable import POWER
 from evalverdict.stats.distributions import z_p_value
 from evalverdict.stats.melded import Beta, product_quantile
-from evalverdict.stats.numerics import Numeric
+from evalverdict.stats.numerics import Numeric, at_most
 
 
 def exact_p_value(wins: Numeric, losses: Numeric) -> Numeric:
@@ -49,6 +49,9 @@ class ExactMcNemar(_McNemar):
         ahead = share.quantile(alpha / 2) > 0.5
         size = Beta(discordant, concordant + 1) if ahead else Beta(discordant + 1, concordant)
         return product_quantile(size, share, alpha / 2)
+
+    def could_be_significant(self, growth: float, alpha: float) -> bool:
+        return bool(at_most(exact_p_value(self.n * growth, 0), alpha))
 
     def detectable_difference(self, alpha: float) -> float | None:
         discordance = (self.wins + self.losses) / self.n

@@ -20,37 +20,43 @@ def _evidence(log_e: float) -> tuple[float, float]:
     return e_value, 1 / max(e_value, 1.0)
 
 
-def mixture_critical(alpha: float, n: float) -> float:
-    """The t at which the mixture's e-value reaches 1 / alpha; infinite when no t does."""
-    k = 1 + 4 * n
-    excess = math.expm1((math.log(k) - 2 * math.log(alpha)) / n)
-    return math.sqrt((n - 1) * excess / (1 - (1 + excess) / k)) if 1 + excess < k else math.inf
-
-
-def fewest_pairs(alpha: float) -> int:
-    """How many pairs the mixture needs before its interval is bounded."""
-    return first_true(lambda n: mixture_critical(alpha, n) < math.inf, 2, 1000) or 1000
+def _k(information: float) -> float:
+    """How many times the estimate's variance under the mixture is its variance under no change."""
+    return 1 + 8 * information
 
 
 class MixtureT(TTest):
-    """The t-test mixed over a N(0, 4) effect size (Lai 1976; Wang and Ramdas 2025)."""
+    """A t-test mixed over a true difference with 8 times one run's variance (Lai 1976; Wang and Ramdas 2025).
+
+    For pairs that is an effect size of N(0, 4). Pooled runs and known noise only add degrees of freedom.
+    """
 
     def __init__(self, fixed: TTest) -> None:
-        n = fixed.degrees_of_freedom + 1
-        super().__init__(fixed.difference, fixed.standard_error, n - 1, constant=fixed.constant, skewed=fixed.skewed)
+        degrees = fixed.degrees_of_freedom
+        super().__init__(fixed.difference, fixed.standard_error, degrees, constant=fixed.constant, skewed=fixed.skewed)
+        self._fixed, self.design, self.side_errors = fixed, fixed.design, fixed.side_errors
         if self.statistic is not None:
-            k, squared = 1 + 4 * n, min(abs(self.statistic), 1e100) ** 2 / (n - 1)
-            log_e = n / 2 * (math.log1p(squared) - math.log1p(squared / k)) - math.log(k) / 2
+            k, squared = _k(fixed.information), min(abs(self.statistic), 1e100) ** 2 / degrees
+            log_e = (degrees + 1) / 2 * (math.log1p(squared) - math.log1p(squared / k)) - math.log(k) / 2
             self.e_value, self.p_value = _evidence(log_e)
 
-    def _critical(self, alpha: float, degrees_of_freedom: float) -> float:
-        return mixture_critical(alpha, degrees_of_freedom + 1)
+    def degrees_after(self, growth: float) -> float:
+        return self._fixed.degrees_after(growth)
+
+    def _critical(self, alpha: float, degrees_of_freedom: float, growth: float) -> float:
+        """The t at which the e-value reaches 1 / alpha; infinite when no t does."""
+        k = _k(self._fixed.information * self.information_growth(growth))
+        excess = math.expm1((math.log(k) - 2 * math.log(alpha)) / (degrees_of_freedom + 1))
+        return math.sqrt(degrees_of_freedom * excess / (1 - (1 + excess) / k)) if 1 + excess < k else math.inf
 
     def detectable_difference(self, alpha: float) -> float | None:
         return clearing(self.half_width_after(1.0, alpha), self.standard_error) if self.standard_error else None
 
     def size_to_bound(self, n: int, alpha: float) -> int:
-        return math.ceil(fewest_pairs(alpha) * n / (self.degrees_of_freedom + 1))
+        # Where `n` counts items, the units may be clusters of them.
+        units = int(min(self.design.sizes) if self.design else self.degrees_of_freedom + 1)
+        fewest = first_true(lambda total: self.could_be_significant(total / units, alpha), units, 1000) or 1000
+        return math.ceil(fewest * n / units)
 
 
 class FixedBets(DifferenceTest):
@@ -90,6 +96,11 @@ class FixedBets(DifferenceTest):
 
         return self._unit * end(-1.0), self._unit * end(1.0)
 
+    def could_be_significant(self, growth: float, alpha: float) -> bool:
+        # At best every difference is the largest possible.
+        logs = self._n * growth * np.log1p(np.outer([1, -1], _STAKES))
+        return bool(special.logsumexp(logs, b=1 / logs.size) >= -math.log(alpha))
+
     def forecast_error(self) -> float:
         return self._unit * math.sqrt((self._variance + 1 / self._n) / self._n)
 
@@ -97,21 +108,3 @@ class FixedBets(DifferenceTest):
         # Bernstein's form of the best bet's growth. About three of the bets are near enough to the best to count.
         log_odds = math.log(2 * len(_STAKES) / 3 / alpha)
         return math.sqrt(2 * log_odds / growth) * self.forecast_error() + self._unit * log_odds / (3 * self._n * growth)
-
-
-def size_to_settle(test: DifferenceTest, n: int, gain: float, bar: float, alpha: float, limit: int) -> int:
-    """The total size that settles a verdict with 80% predictive probability, or `limit`.
-
-    `gain` is the present estimate and `bar` the threshold, both in the test's unit. A verdict stays open while the
-    estimate lies from one half-width under the bar up to the larger of the bar and the half-width.
-    """
-    error = test.forecast_error()
-
-    def likely_settled(total: int) -> bool:
-        half_width = test.half_width_after(total / n, alpha)
-        drift = max(error * math.sqrt(1 - n / total), 1e-320)
-        below, above = (bar - half_width - gain) / drift, (max(bar, half_width) - gain) / drift
-        stays_open = special.stdtr(test.degrees_of_freedom, above) - special.stdtr(test.degrees_of_freedom, below)
-        return bool(stays_open <= 0.2)
-
-    return first_true(likely_settled, n + 1, limit, 4 * n) or limit

@@ -6,14 +6,16 @@ import operator
 import numpy as np
 
 from evalverdict.stats.clusters import Clusters, robust_standard_error
+from evalverdict.stats.design import Design
 from evalverdict.stats.detectable import POWER
 from evalverdict.stats.difference import DifferenceTest
 from evalverdict.stats.distributions import t_critical, t_p_value
 from evalverdict.stats.moments import misleading_skew, moments
-from evalverdict.stats.numerics import ROUNDING, TINIEST, Bounds, Values, smallest_gap
+from evalverdict.stats.numerics import ROUNDING, TINIEST, Bounds, Values, at_least, smallest_gap
 from evalverdict.stats.power import detectable_noncentrality
 
-_ROUNDING_SD = 1 / math.sqrt(12)
+ROUNDING_SD = 1 / math.sqrt(12)
+_FEWEST_TO_TRUST = 5
 
 
 class TTest(DifferenceTest):
@@ -34,13 +36,23 @@ class TTest(DifferenceTest):
         self.p_value = None if self.statistic is None else float(t_p_value(self.statistic, degrees_of_freedom))
 
     def revised(self, standard_error: float | None, degrees_of_freedom: float) -> "TTest":
-        return TTest(self.difference, standard_error, degrees_of_freedom, constant=self.constant, skewed=self.skewed)
+        test = TTest(self.difference, standard_error, degrees_of_freedom, constant=self.constant, skewed=self.skewed)
+        test.design = self.design
+        return test
 
-    def _critical(self, alpha: float, degrees_of_freedom: float) -> float:
+    @property
+    def information(self) -> float:
+        """One run's variance over the estimate's. A pair's difference has twice a run's variance."""
+        return (self.degrees_of_freedom + 1) / 2
+
+    def degrees_after(self, growth: float) -> float:
+        return (self.degrees_of_freedom + 1) * self.information_growth(growth) - 1
+
+    def _critical(self, alpha: float, degrees_of_freedom: float, growth: float) -> float:
         return t_critical(alpha, degrees_of_freedom)
 
     def critical_value(self, alpha: float) -> float | None:
-        critical = self._critical(alpha, self.degrees_of_freedom)
+        critical = self._critical(alpha, self.degrees_of_freedom, 1.0)
         return critical if critical < math.inf else None
 
     def invert(self, alpha: float) -> Bounds | None:
@@ -54,8 +66,32 @@ class TTest(DifferenceTest):
         return detectable_noncentrality(self.degrees_of_freedom, alpha, POWER) * self.standard_error
 
     def half_width_after(self, growth: float, alpha: float) -> float:
-        critical = self._critical(alpha, (self.degrees_of_freedom + 1) * growth - 1)
-        return critical * self.forecast_error() / math.sqrt(growth)
+        critical = self._critical(alpha, self.degrees_after(growth), growth)
+        return critical * self.forecast_error() / math.sqrt(self.information_growth(growth))
+
+    def could_be_significant(self, growth: float, alpha: float) -> bool:
+        degrees = self.degrees_after(growth)
+        return degrees > 0 and self._critical(alpha, degrees, growth) < math.inf
+
+
+class Untested(TTest):
+    """An estimate from too few units for a p-value, which takes `growth_needed` times as many."""
+
+    def __init__(self, difference: float, growth_needed: float) -> None:
+        super().__init__(difference, None, 0)
+        self._growth_needed = growth_needed
+
+    def could_be_significant(self, growth: float, alpha: float) -> bool:
+        return bool(at_least(growth, self._growth_needed))
+
+
+def beyond_rounding(difference: float, tolerance: float) -> float:
+    return difference if abs(difference) > tolerance else 0.0
+
+
+def lopsided(first: int, second: int) -> bool:
+    """Whether the smaller group is too small for its own variance: Welch's test then gives up to 13% false verdicts."""
+    return min(first, second) < min(max(first, second), _FEWEST_TO_TRUST)
 
 
 def paired_t(baseline: Values, candidate: Values, magnitude: float, clusters: Clusters | None = None) -> TTest:
@@ -65,7 +101,7 @@ def paired_t(baseline: Values, candidate: Values, magnitude: float, clusters: Cl
         list(map(operator.sub, candidate, baseline)) if isinstance(baseline, list) else candidate - baseline
     )
     summary = moments(differences)
-    difference = summary.mean if abs(summary.mean) > tolerance else 0.0
+    difference = beyond_rounding(summary.mean, tolerance)
     units = summary.n if clusters is None else clusters.count
     if units < 2:
         return TTest(difference, None, 0)
@@ -79,23 +115,31 @@ def paired_t(baseline: Values, candidate: Values, magnitude: float, clusters: Cl
         skewed = misleading_skew(totals, moments(totals))
     if constant:
         # A chance tie on a coarse metric must not give p = 0: assume at least the noise of rounding to its step.
-        error = smallest_gap([baseline, candidate], tolerance) * _ROUNDING_SD / math.sqrt(units)
-        error = error or abs(difference) * _ROUNDING_SD / math.sqrt(units)
+        error = smallest_gap([baseline, candidate], tolerance) * ROUNDING_SD / math.sqrt(units)
+        error = error or abs(difference) * ROUNDING_SD / math.sqrt(units)
     return TTest(difference, error, units - 1, constant=constant, skewed=skewed and not constant)
 
 
-def welch_t(baseline: Values, candidate: Values, magnitude: float) -> TTest:
+def welch_t(baseline: Values, candidate: Values, magnitude: float, *, textbook: bool = False) -> TTest:
+    """Unless it is to be the `textbook` test, the smaller of two lopsided groups takes at least the other's SD."""
     tolerance = ROUNDING * magnitude
     first, second = moments(baseline), moments(candidate)
-    difference = second.mean - first.mean if abs(second.mean - first.mean) > tolerance else 0.0
+    difference = beyond_rounding(second.mean - first.mean, tolerance)
     if min(first.n, second.n) < 2:
         return TTest(difference, None, 0)
     constant = max(first.high - first.low, second.high - second.low) <= tolerance
     sds = (1.0, 1.0) if constant else (first.sd or TINIEST, second.sd or TINIEST)
     largest = max(sds)
+    borrows = not textbook and lopsided(first.n, second.n)
+    if borrows:
+        sds = (largest, sds[1]) if first.n < second.n else (sds[0], largest)
     shares = (sds[0] / largest) ** 2 / first.n, (sds[1] / largest) ** 2 / second.n
     degrees_of_freedom = sum(shares) ** 2 / (shares[0] ** 2 / (first.n - 1) + shares[1] ** 2 / (second.n - 1))
     if constant:
-        largest = abs(difference) * _ROUNDING_SD
+        largest = abs(difference) * ROUNDING_SD
     skewed = not constant and (misleading_skew(baseline, first) or misleading_skew(candidate, second))
-    return TTest(difference, largest * math.sqrt(sum(shares)), degrees_of_freedom, constant=constant, skewed=skewed)
+    test = TTest(difference, largest * math.sqrt(sum(shares)), degrees_of_freedom, constant=constant, skewed=skewed)
+    test.design = Design((first.n, second.n), (shares[0] * first.n, shares[1] * second.n))
+    if borrows:
+        test.side_errors = largest * math.sqrt(shares[0]), largest * math.sqrt(shares[1])
+    return test

@@ -4,11 +4,13 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from evalverdict.stats.counts import CountTest, score_low_end
+from evalverdict.stats.design import Design
 from evalverdict.stats.distributions import z_p_value
 from evalverdict.stats.melded import Beta, difference_quantile
-from evalverdict.stats.numerics import Numeric, find_root
+from evalverdict.stats.numerics import Numeric, at_most, find_root
 
 
 class Group(NamedTuple):
@@ -58,9 +60,12 @@ def fisher_p_value(baseline: Group, candidate: Group) -> float:
 
 
 class _TwoProportions(CountTest):
+    design: Design
+
     def __init__(self, baseline: Group, candidate: Group, unit: float = 1.0) -> None:
         self.baseline, self.candidate, self.unit = baseline, candidate, unit
         self.n = min(baseline.n, candidate.n)
+        self.design = Design((baseline.n, candidate.n), (1, 1))
         self.difference = unit * (candidate.rate - baseline.rate)
         self.standard_error = unit * math.sqrt(sum(group.variance_at(group.rate) for group in (baseline, candidate)))
 
@@ -97,6 +102,10 @@ class FisherExact(_TwoProportions):
     def __init__(self, baseline: Group, candidate: Group, unit: float = 1.0) -> None:
         super().__init__(baseline, candidate, unit)
         self.p_value = fisher_p_value(baseline, candidate)
+
+    def could_be_significant(self, growth: float, alpha: float) -> bool:
+        smaller, larger = sorted(self.design.grown(growth).sizes)
+        return bool(at_most(2 / special.binom(smaller + larger, smaller), alpha))
 
     def _low_end(self, alpha: float, *, swapped: bool) -> float:
         baseline, candidate = self._sides(swapped)

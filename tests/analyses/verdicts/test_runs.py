@@ -91,7 +91,7 @@ def test_a_crash_needs_no_seed_or_metrics_and_stays_one_line():
         ({"candidate": [{"metrics": {"score": 1}}]}, ("pairing_error", "/candidate/0/seed")),
         ({"candidate": [{"seed": 0, "metrics": {"loss": 1}}]}, ("invalid_request", "/candidate/0/metrics/score")),
         ({"candidate": runs(["0.5"] * 5)}, ("invalid_request", "/candidate/0/metrics/score")),
-        ({"sequential": True, "paired": False}, ("invalid_request", "/sequential")),
+        ({"goal": "no_worse"}, ("invalid_request", "/metric_spec/improvement_threshold")),
         ({"stream": {"position": 2, "discoveries": 2}}, ("invalid_request", "/stream/discoveries")),
     ],
 )
@@ -127,8 +127,9 @@ def test_run_more_warns_of_looks_and_stops_at_max_n():
     unclear = [120, 90, 115, 95, 110]
     assert "repeated_looks" in codes(verdict(BASE, unclear))
     assert "repeated_looks" not in codes(verdict(BASE, unclear, sequential=True))
-    assert dict(verdict(BASE, unclear, max_n=7).next_step) == {"action": "run_more", "n_needed": 7}
-    assert dict(verdict(BASE, unclear, max_n=5).next_step) == {"action": "stop", "n_needed": None}
+    before, at_limit = (verdict(BASE, unclear, max_n=max_n).next_step for max_n in (7, 5))
+    assert (before.action, before.n_needed, before.cause) == ("run_more", 7, "interval")
+    assert dict(at_limit) == {"action": "stop", "n_needed": None, "chance": None, "cause": "max_n"}
 
 
 def test_a_sequential_interval_is_unbounded_under_four_pairs():

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from evalverdict.analyses.comparisons.further_columns import MetricComparison, further_columns
-from evalverdict.analyses.comparisons.rules import ComparisonRules
+from evalverdict.analyses.comparisons.rules import ComparisonRules, ItemLoopRules
 from evalverdict.contract.fields import Name
 from evalverdict.contract.limits import Workload, combined
 from evalverdict.contract.refusal import Refusal, pointer_to
@@ -14,7 +14,7 @@ from evalverdict.contract.requests import across_fields
 from evalverdict.contract.results import Caveat, Interval, caveat, interval_of
 from evalverdict.contract.scale import Scale
 from evalverdict.contract.text import counted, folded, listing, quoted, short
-from evalverdict.decision.criteria import GuardrailSpec, LoopRules, MetricSpec
+from evalverdict.decision.criteria import GuardrailSpec, MetricSpec
 from evalverdict.decision.evidence import Case, Evidence, Failure, Measurement, Side
 from evalverdict.decision.ruling import rule_on
 from evalverdict.decision.table import Ruling
@@ -29,7 +29,7 @@ from evalverdict.stats.moments import correlation
 from evalverdict.stats.numerics import shared_pass_mark
 
 
-class ComparisonRequest(ComparisonRules, LoopRules):
+class ComparisonRequest(ComparisonRules, ItemLoopRules):
     """Two systems' scores."""
 
     baseline: Scores
@@ -151,6 +151,7 @@ def _measure(
         chosen.warnings,
         fewest=math.ceil(max(chosen.fewest_units, 3) * n / units),
         dropped=dropped,
+        shrinks=chosen.item_only is None,
     )
     return measured, chosen
 

@@ -4,7 +4,7 @@ from evalverdict.contract.fields import Flag, Size
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import AtAlpha, across_fields
 from evalverdict.contract.scale import Scale
-from evalverdict.decision.criteria import Direction, ImprovementMode
+from evalverdict.decision.criteria import Direction, ImprovementMode, LoopRules
 from evalverdict.scores.scores import Missing, TakesScores
 
 _NO_ZERO = "0 is the best score where lower is better, and has no log; use `drop`, or fill in a worst case"
@@ -34,3 +34,18 @@ class ComparisonRules(ScoreRules):
     def _check_zero_is_on_scale(self) -> None:
         if self.missing is Missing.ZERO and self.scale is Scale.LOG:
             raise Refusal.at("/missing", _NO_ZERO)
+
+
+class ItemLoopRules(LoopRules):
+    @across_fields
+    def _check_sequential(self) -> None:
+        if self.sequential and not self.paired:
+            raise Refusal.at("/sequential", "A sequential test on items needs pairs; run both sides on the same items")
+
+    @across_fields
+    def _check_guardrails(self) -> None:
+        for index, guardrail in enumerate(self.guardrails):
+            for name in ("noise", "target"):
+                if getattr(guardrail, name) is not None:
+                    message = "Applies to runs, not to scores on items; leave it out, or use /v1/verdicts"
+                    raise Refusal.at(f"/guardrails/{index}/{name}", message)

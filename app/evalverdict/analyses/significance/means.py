@@ -14,6 +14,8 @@ from evalverdict.stats.numerics import at_most, generator, magnitude_of
 from evalverdict.stats.permutation import shuffle_test, sign_flip_test
 from evalverdict.stats.ttest import TTest, paired_t, welch_t
 
+_LOPSIDED = "Welch's test then gives too many false positives. Add scores, or use /v1/verdicts with `pooled`."
+
 
 class MeansMethod(StrEnum):
     """`t` is the paired or Welch's test; `normal` uses z instead; `permutation` flips signs or shuffles groups."""
@@ -68,10 +70,14 @@ def means_test(request: MeansRequest) -> MeansResult:
     """Tests the difference between two means, paired or not."""
     baseline, candidate = request.baseline, request.candidate
     magnitude = max(magnitude_of(baseline), magnitude_of(candidate))
-    test = paired_t(baseline, candidate, magnitude) if request.paired else welch_t(baseline, candidate, magnitude)
+    if request.paired:
+        test = paired_t(baseline, candidate, magnitude)
+    else:
+        test = welch_t(baseline, candidate, magnitude, textbook=True)
     if request.method is MeansMethod.PERMUTATION and len(baseline) + len(candidate) > 2:
         return _permutation(request, test)
     warnings = caveats.of_test(test, "2 pairs" if request.paired else "2 scores a side")
+    warnings += caveats.few_runs((len(baseline), len(candidate)), _LOPSIDED)
     if request.method is MeansMethod.NORMAL and test.p_value is not None:
         if test.degrees_of_freedom < 29:
             warnings.append(caveat("small_sample", "Under 30 scores, z gives too narrow an interval. Use `t`."))

@@ -61,8 +61,12 @@ class Trials(InWorld):
         return Workload(seconds, "lower `trials` or `n_items`", memory, scores=scores, systems=systems - 1)
 
     def caveats(self) -> list[Caveat]:
-        message = "Under 500 trials a rate is only known to about 5 points. Raise `trials`."
-        return [caveat("few_trials", message)] if self.trials < 500 else []
+        return few_trials(self.trials)
+
+
+def few_trials(trials: int) -> list[Caveat]:
+    message = "Under 500 trials a rate is only known to about 5 points. Raise `trials`."
+    return [caveat("few_trials", message)] if trials < 500 else []
 
 
 class Rate(Record):

@@ -1,58 +1,41 @@
-"""The evaluator: a verdict from training or evaluation runs, paired by seed."""
+"""The evaluator: a verdict from training or evaluation runs."""
 
-import math
-from collections import Counter
-from typing import Annotated, Any
+from typing import Annotated
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
-from evalverdict.contract import caveats
-from evalverdict.contract.fields import MAX_MAGNITUDE, Id, as_id
+from evalverdict.analyses.verdicts.records import Run, failure_of, partners, values_of
+from evalverdict.analyses.verdicts.run_tests import Sample, measure
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import Refusal, pointer_to
-from evalverdict.contract.requests import Request
+from evalverdict.contract.requests import Request, across_fields
 from evalverdict.contract.scale import Scale, logs
-from evalverdict.contract.text import listing, quoted, short
-from evalverdict.decision.criteria import LoopRules, MetricSpec
-from evalverdict.decision.evidence import Case, Failure, Measurement, Side
+from evalverdict.decision.criteria import MetricSpec, RunRules
+from evalverdict.decision.evidence import Case, Evidence, Failure
 from evalverdict.decision.ruling import rule_on
 from evalverdict.decision.verdict import Verdict
 from evalverdict.stats.moments import moments
-from evalverdict.stats.sequential import MixtureT
-from evalverdict.stats.ttest import paired_t, welch_t
 
 
-class Run(Request):
-    """One run. A runner's whole record may be posted as it is: other fields are ignored."""
-
-    model_config = ConfigDict(extra="ignore")
-
-    terminal: Annotated[str, Field(strict=True)] = "ok"
-    """How the run ended. Anything but `ok` is a failure."""
-    seed: Id | None = None
-    """What pairs it with the other side's run. If not given, `metrics.seed`."""
-    metrics: dict[str, Any] | None = None
-    """Values by name, of any JSON type. The judged metric is a number; null, NaN or Infinity there is a failure."""
-
-    def given_seed(self) -> str | int | None:
-        if self.seed is not None or not self.metrics:
-            return self.seed
-        seed = self.metrics.get("seed")
-        return seed if type(seed) is int else as_id(seed)
-
-
-Runs = Annotated[list[Run], Field(min_length=1, fail_fast=True)]
-
-
-class VerdictRequest(LoopRules):
+class VerdictRequest(RunRules):
     """Runs with and without a change."""
 
     metric_spec: MetricSpec
     """The metric to judge by."""
-    baseline: Runs
-    """Runs without the change."""
-    candidate: Runs
+    baseline: Annotated[list[Run], Field(fail_fast=True, default_factory=list)]
+    """Runs without the change: at least one, unless the metric and every guardrail have a `target`."""
+    candidate: Annotated[list[Run], Field(min_length=1, fail_fast=True)]
     """Runs with it."""
+
+    @across_fields
+    def _check_baseline(self) -> None:
+        if not self.baseline and any(spec.target is None for spec in (self.metric_spec, *self.guardrails)):
+            raise Refusal.at(
+                "/baseline", "Needs at least one run, unless the metric and every guardrail have a `target`"
+            )
+
+    def _threshold_holder(self) -> tuple[str, Request]:
+        return "/metric_spec", self.metric_spec
 
     def workload(self) -> Workload:
         runs = max(len(self.baseline), len(self.candidate))
@@ -60,126 +43,49 @@ class VerdictRequest(LoopRules):
         return Workload(seconds, "use fewer guardrails, or a shorter `hypothesis_id`", self.echo_bytes(), runs)
 
 
-def _failure(request: VerdictRequest, name: str) -> Failure | None:
-    for side, runs in (("candidate", request.candidate), ("baseline", request.baseline)):
-        failed = [(index, how) for index, run in enumerate(runs) if (how := _how_it_failed(run, name))]
-        if failed:
-            index, how = failed[0]
-            seed = runs[index].given_seed()
-            which = f"at index {index}" if seed is None else f"with seed {short(seed)}"
-            return Failure(
-                f"{side}_failed", f"the {side} run {which} {how} ({len(failed)} of {len(runs)} {side} runs failed)"
-            )
-    return None
-
-
-def _how_it_failed(run: Run, name: str) -> str | None:
-    if run.terminal != "ok":
-        return f"ended with {quoted(run.terminal)}"
-    value = run.metrics.get(name, 0) if run.metrics else 0
-    if value is None or (isinstance(value, float) and not math.isfinite(value)):
-        return f"reported {short(name)} as {'null' if value is None else value}"
-    return None
-
-
-def _values(side: str, runs: list[Run], spec: MetricSpec) -> list[float]:
-    values = []
-    for run in runs:
-        value = run.metrics.get(spec.name) if run.metrics else None
-        if value is None:
-            fault = f"This run is `ok` but lacks the metric; it has {listing(run.metrics or ()) or 'none'}"
-        elif not isinstance(value, int | float) or abs(value) > MAX_MAGNITUDE:
-            fault = "The metric should be a number of at most 1e100 in size, or null if the run has none"
-        else:
-            values.append(float(value))
-            continue
-        raise Refusal.at(pointer_to(side, len(values), "metrics", spec.name), fault)
-    return values
-
-
-def _seeds(side: str, runs: list[Run]) -> dict[str, int]:
-    """Each seed's position."""
-    seeds = [run.given_seed() for run in runs]
-    if None in seeds:
-        message = "Has no seed (a string or an integer) to pair it by; give one, or set `paired: false`"
-        raise Refusal.at(f"/{side}/{seeds.index(None)}/seed", message, "pairing_error")
-    positions = {str(seed): index for index, seed in enumerate(seeds)}
-    if len(positions) < len(runs):
-        repeated = listing(seed for seed, count in Counter(map(str, seeds)).items() if count > 1)
-        raise Refusal.at(f"/{side}", f"Has more than one run for seed {repeated}; keep one of each", "pairing_error")
-    return positions
-
-
-def partners(request: VerdictRequest) -> list[int]:
-    """For each baseline run, the position of the candidate run with its seed."""
-    baseline, candidate = _seeds("baseline", request.baseline), _seeds("candidate", request.candidate)
-    if baseline.keys() != candidate.keys():
-        errors = [
-            (f"/{side}", f"only the {side} has seed {unmatched}")
-            for side, own, other in (("baseline", baseline, candidate), ("candidate", candidate, baseline))
-            if (unmatched := listing(seed for seed in own if seed not in other))
-        ]
-        detail = f"The seeds differ: {'; '.join(message for _, message in errors)}."
-        raise Refusal("pairing_error", f"{detail} Run both sides on the same seeds, or set `paired: false`.", errors)
-    return [candidate[seed] for seed in baseline]
-
-
 def run_values(request: VerdictRequest, spec: MetricSpec) -> tuple[list[float], list[float]]:
-    """Both sides' values; when paired, in the order of the baseline's seeds."""
-    baseline, candidate = _values("baseline", request.baseline, spec), _values("candidate", request.candidate, spec)
-    return baseline, [candidate[index] for index in partners(request)] if request.paired else candidate
+    """Both sides' values; when paired, in the order of the baseline's seeds. A target is the baseline's one value."""
+    baseline = values_of("baseline", request.baseline, spec.name) if spec.target is None else [spec.target]
+    candidate = values_of("candidate", request.candidate, spec.name)
+    if request.paired and spec.target is None:
+        candidate = [candidate[index] for index in partners(request.baseline, request.candidate)]
+    return baseline, candidate
 
 
-def _side(side: str, runs: list[Run], spec: MetricSpec) -> tuple[list[float], Side]:
-    """The values on the scale to test, and their summary."""
-    values = _values(side, runs, spec)
-    own = tested = moments(values)
-    if spec.scale is Scale.LOG:
-        values = logs(values, lambda index: pointer_to(side, index, "metrics", spec.name)).tolist()
-        tested = moments(values)
-    return values, Side(own, tested, tested.standard_error)
+def _on_scale(side: str, values: list[float], spec: MetricSpec) -> Sample:
+    if spec.scale is Scale.LINEAR:
+        return Sample.of(values)
+    tested = logs(values, lambda index: pointer_to(side, index, "metrics", spec.name)).tolist()
+    return Sample(tested, moments(tested), moments(values))
 
 
-def _sides(request: VerdictRequest, spec: MetricSpec) -> list[tuple[list[float], Side]]:
-    return [_side("baseline", request.baseline, spec), _side("candidate", request.candidate, spec)]
+class _Measurer:
+    """Pairs the runs once, and only if a metric needs it."""
 
+    def __init__(self, request: VerdictRequest) -> None:
+        self._request = request
+        self._order: list[int] = []
 
-def _measure(
-    request: VerdictRequest, spec: MetricSpec, sides: list[tuple[list[float], Side]], order: list[int] | None
-) -> Measurement:
-    """`order` pairs the candidate's runs with the baseline's."""
-    (baseline, before), (candidate, after) = sides
-    magnitude = spec.scale.magnitude(before.tested, after.tested)
-    if order is not None:
-        test, method = paired_t(baseline, [candidate[index] for index in order], magnitude), "paired_t"
-    else:
-        test, method = welch_t(baseline, candidate, magnitude), "welch_t"
-    if request.sequential:
-        test, method = MixtureT(test), "sequential_t"
-    return Measurement(
-        test,
-        method,
-        before,
-        after,
-        magnitude,
-        min(len(baseline), len(candidate)),
-        "paired seed" if request.paired else "unpaired run",
-        caveats.of_test(test, "2 runs a side, and better 5"),
-    )
+    def evidence(self, spec: MetricSpec) -> Evidence:
+        request, has_baseline = self._request, spec.target is None
+        if failure := failure_of("candidate", request.candidate, spec.name):
+            return failure
+        if has_baseline and (failure := failure_of("baseline", request.baseline, spec.name)):
+            return failure
+        given = values_of("baseline", request.baseline, spec.name) if spec.target is None else [spec.target]
+        baseline = _on_scale("baseline", given, spec)
+        candidate = _on_scale("candidate", values_of("candidate", request.candidate, spec.name), spec)
+        if has_baseline and request.paired:
+            self._order = self._order or partners(request.baseline, request.candidate)
+            candidate = Sample([candidate.values[index] for index in self._order], candidate.tested, candidate.own)
+        return measure(request, spec, baseline, candidate)
 
 
 def measure_runs(request: VerdictRequest) -> Case:
-    spec = request.metric_spec
-    if failure := _failure(request, spec.name):
-        return Case(request, spec, failure, [failure] * len(request.guardrails))
-    sides = _sides(request, spec)
-    order = partners(request) if request.paired else None
-    evidence = _measure(request, spec, sides, order)
-    guardrails = [
-        _failure(request, each.name) or _measure(request, each, _sides(request, each), order)
-        for each in request.guardrails
-    ]
-    return Case(request, spec, evidence, guardrails)
+    measurer = _Measurer(request)
+    evidence = measurer.evidence(request.metric_spec)
+    guardrails = [evidence if isinstance(evidence, Failure) else measurer.evidence(each) for each in request.guardrails]
+    return Case(request, request.metric_spec, evidence, guardrails)
 
 
 def judge(request: VerdictRequest) -> Verdict:

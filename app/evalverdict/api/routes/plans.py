@@ -50,3 +50,14 @@ def plan_means(request: ev.MeansPlanRequest) -> ev.PowerPlan:
 )
 def plan_budget(request: ev.BudgetRequest) -> ev.BudgetPlan:
     return ev.plan_budget(request)
+
+
+@router.post(
+    "/loop",
+    summary="Plan the runs that a loop will spend",
+    openapi_extra=example(
+        {"standard_deviation": 0.002, "gains": [0, 0.006], "improvement_threshold": 0.002, "futility": 0.1}
+    ),
+)
+def plan_loop(request: ev.LoopPlanRequest) -> ev.LoopPlan:
+    return ev.plan_loop(request)

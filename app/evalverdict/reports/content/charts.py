@@ -53,6 +53,7 @@ class SeedChart:
     """For each pair; empty when the runs are not paired."""
     axis: Axis
     description: str
+    baseline_label: str = "baseline"
 
 
 Chart = EffectChart | SeedChart

@@ -17,6 +17,9 @@ _MOST_RUNS_DRAWN, _MOST_RUNS_LISTED = 200, 30
 def runs_report(
     verdict: Verdict, request: VerdictRequest, names: tuple[str, str] = ("baseline", "candidate")
 ) -> Report:
+    has_target = request.metric_spec.target is not None
+    if has_target:
+        names = "target", names[1]
     if verdict.verdict is Outcome.FAILED:
         return _report(verdict, names, [], [])
     values = run_values(request, request.metric_spec)
@@ -26,6 +29,8 @@ def runs_report(
         [name, figure(mean, digits), figure(sd, 3), f"{len(runs):,}"]
         for name, (mean, sd), runs in zip(names, summaries, values, strict=True)
     ]
+    if has_target:
+        rows[0][-1] = "n/a"
     means = Section("Systems", grid=Grid(["System", "Mean", "SD", "Runs"], rows))
     return _report(verdict, names, [means, _runs(verdict, request, values, digits)], [])
 
@@ -120,11 +125,12 @@ def _effect(verdict: Verdict) -> list[Section]:
 def _runs(verdict: Verdict, request: VerdictRequest, values: tuple[list[float], list[float]], digits: int) -> Section:
     baseline, candidate = (side[:_MOST_RUNS_DRAWN] for side in values)
     text, worse, grid = "", [], None
-    if request.paired:
+    paired = request.paired and request.metric_spec.target is None
+    if paired:
         gains = [verdict.direction.sign * (after - before) for before, after in zip(*values, strict=True)]
         text = f"The candidate is better on {sum(gain > 0 for gain in gains):,} of {counted(len(gains), 'seed')}."
         worse = [gain < 0 for gain in gains[:_MOST_RUNS_DRAWN]]
-    if request.paired and len(baseline) <= _MOST_RUNS_LISTED:
+    if paired and len(baseline) <= _MOST_RUNS_LISTED:
         written = column_format(baseline + candidate, digits)
         rows = [
             [short(run.given_seed()), written(before), written(after), number(after - before)]
@@ -132,6 +138,8 @@ def _runs(verdict: Verdict, request: VerdictRequest, values: tuple[list[float], 
         ]
         grid = Grid(["Seed", "Baseline", "Candidate", "Difference"], rows)
     chart = SeedChart(baseline, candidate, worse, Axis(baseline + candidate), f"Each run's {verdict.metric}")
+    if request.metric_spec.target is not None:
+        chart.baseline_label = "target"
     if max(map(len, values)) > _MOST_RUNS_DRAWN:
         chart.description += f" (the first {_MOST_RUNS_DRAWN})"
     return Section("Runs", text, grid, chart)
@@ -140,5 +148,7 @@ def _runs(verdict: Verdict, request: VerdictRequest, values: tuple[list[float], 
 def _detectable(verdict: Verdict) -> str:
     if verdict.detectable_difference is None:
         return "This much data cannot be relied on to find a difference of any size."
+    if not verdict.detectable_difference:
+        return "The metric is exact, so any difference is found."
     size = number(verdict.detectable_difference) + (" in logs" if verdict.scale is Scale.LOG else "")
     return f"This much data has an 80% chance of finding a true difference of {size}. A smaller one may be missed."

@@ -1,0 +1,62 @@
+"""From a result to the exit status that --gate and --fail-on ask for."""
+
+from collections.abc import Iterable, Sequence
+from typing import get_args
+
+from evalverdict.cli.exits import GATE_FAILED, STILL_OPEN, complain
+from evalverdict.contract.codes import WarningCode
+from evalverdict.contract.refusal import Refusal
+from evalverdict.contract.results import Result
+from evalverdict.contract.text import listing
+from evalverdict.decision.criteria import Goal
+from evalverdict.decision.verdict import Action, GuardrailStatus, Outcome, Verdict
+from evalverdict.readers.options import RunFileOptions, ScoreFileOptions
+
+_STATUS = {
+    Action.ADOPT: 0,
+    Action.DISCARD: GATE_FAILED,
+    Action.RERUN: GATE_FAILED,
+    Action.RUN_MORE: STILL_OPEN,
+    Action.STOP: STILL_OPEN,
+}
+_OF_A_VERDICT = (*Outcome, *Action, GuardrailStatus.BREACHED)
+
+
+class Gate:
+    """Made before the files are read, so that a wrong flag is refused at once."""
+
+    def __init__(self, by_action: bool, fail_on: Iterable[str], options: ScoreFileOptions | RunFileOptions) -> None:
+        self._by_action, self._goal = by_action, options.goal
+        self._fail_on = {name.strip() for each in fail_on for name in each.split(",")}
+        if unknown := self._fail_on - {*_OF_A_VERDICT, *get_args(WarningCode)}:
+            choices = f"{listing(_OF_A_VERDICT, most=len(_OF_A_VERDICT))}, or a warning's code"
+            raise Refusal("invalid_request", f"--fail-on has {listing(sorted(unknown))}; choose from {choices}.")
+        if by_action and isinstance(options, ScoreFileOptions) and options.baseline_name is None:
+            message = "--gate needs `baseline_name`, so that the order of the files cannot reverse its answer."
+            raise Refusal("invalid_request", message)
+
+    def status(self, verdict: Verdict | None, results: Sequence[Result]) -> int:
+        """`results` are those whose warnings count, besides the guardrails."""
+        if verdict is None and (self._by_action or self._fail_on.intersection(_OF_A_VERDICT)):
+            flag = "--gate" if self._by_action else "--fail-on"
+            message = f"{flag} needs a verdict on two systems; set `baseline_name` and `candidate_name`."
+            raise Refusal("invalid_request", message)
+        warned = [*results, *(verdict.guardrails if verdict else ())]
+        if any(warning.code in self._fail_on for result in warned for warning in result.warnings):
+            return GATE_FAILED
+        return 0 if verdict is None else self._of_verdict(verdict)
+
+    def _of_verdict(self, verdict: Verdict) -> int:
+        breached = [each.metric for each in verdict.guardrails if each.status is GuardrailStatus.BREACHED]
+        found: set[str] = {verdict.verdict, verdict.next_step.action}
+        if breached or (self._goal is Goal.NO_WORSE and verdict.verdict is Outcome.REGRESSED):
+            found.add(GuardrailStatus.BREACHED)
+        if found & self._fail_on:
+            return GATE_FAILED
+        if self._by_action:
+            return _STATUS[verdict.next_step.action]
+        if breached and self._fail_on:
+            complain(
+                f"note: The guardrail {listing(breached)} is breached. To fail on that, use --gate or add breached."
+            )
+        return 0

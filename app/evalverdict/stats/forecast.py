@@ -1,0 +1,53 @@
+"""Where an open verdict will go with more data, by the predictive distribution of its estimate.
+
+The predictive probability of success is Spiegelhalter, Freedman and Blackburn's (1986), with a flat prior.
+"""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from scipy import special
+
+from evalverdict.stats.difference import DifferenceTest
+from evalverdict.stats.numerics import Bounds, first_true
+
+_SETTLED = 0.8
+
+
+class Forecast(NamedTuple):
+    test: DifferenceTest
+    n: int
+    gain: float
+    """The present estimate, in the test's unit, signed so that positive is better."""
+    stays_open: Callable[[float], Bounds]
+    """From an interval's half-width to the estimates that leave it open. Those above are adopted."""
+    alpha: float
+
+    def chance(self, total: float) -> float:
+        """That the estimate at `total` will be adopted."""
+        drift = self._drift(self.n, total)
+        return float(special.stdtr(self.test.degrees_of_freedom, (self.gain - self._open_at(total)[1]) / drift))
+
+    def size_to_settle(self, limit: int, futility: float | None = None) -> int:
+        """The total that settles it with 80% predictive probability, or `limit`. Giving up settles it too."""
+        degrees = self.test.degrees_of_freedom
+
+        def likely_settled(total: int) -> bool:
+            low, high = self._open_at(total)
+            if futility:
+                shortfall = float(special.stdtrit(degrees, futility)) * self._drift(total, limit)
+                low = max(low, self._open_at(limit)[1] + shortfall)
+            drift = self._drift(self.n, total)
+            below, above = (special.stdtr(degrees, (end - self.gain) / drift) for end in (low, high))
+            return bool(above - below <= 1 - _SETTLED)
+
+        return first_true(likely_settled, self.n + 1, limit, 4 * self.n) or limit
+
+    def _open_at(self, total: float) -> Bounds:
+        return self.stays_open(self.test.half_width_after(total / self.n, self.alpha))
+
+    def _drift(self, start: float, end: float) -> float:
+        """The SD of the estimate's move between these two totals; never quite zero."""
+        before, after = (1 / self.test.information_growth(total / self.n) for total in (start, end))
+        return max(self.test.forecast_error() * math.sqrt(max(before - after, 0.0)), 1e-320)

@@ -1,0 +1,96 @@
+"""t-tests that pool the noise of both sides, and of earlier runs, so that a single run can be judged."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from scipy import special
+
+from evalverdict.stats.design import Design
+from evalverdict.stats.difference import DifferenceTest
+from evalverdict.stats.moments import Moments
+from evalverdict.stats.numerics import Bounds
+from evalverdict.stats.ttest import ROUNDING_SD, TTest
+
+# A sample is far noisier than the rest when its variance is this many times theirs, and an F-test agrees.
+_FAR_ABOVE, _FALSE_ALARMS = 2.0, 0.02
+
+
+class Spread(NamedTuple):
+    sd: float
+    degrees_of_freedom: int
+
+
+UNKNOWN = Spread(0.0, 0)
+
+
+def pool(samples: Sequence[Moments], known: Spread = UNKNOWN) -> Spread:
+    """What is known counts as one more sample, which makes it the conjugate prior of the variance."""
+    parts = [known, *(Spread(sample.sd, sample.n - 1) for sample in samples)]
+    degrees = sum(part.degrees_of_freedom for part in parts)
+    length = math.hypot(*(part.sd * math.sqrt(part.degrees_of_freedom) for part in parts))
+    return Spread(length / math.sqrt(degrees), degrees) if degrees else UNKNOWN
+
+
+def far_noisier(samples: Sequence[Moments], tolerance: float, known: Spread = UNKNOWN) -> list[int]:
+    """The positions of the samples that vary far more than the rest. A range within `tolerance` is only rounding."""
+    whole, found = pool(samples, known), []
+    for position, sample in enumerate(samples):
+        own, rest = sample.n - 1, whole.degrees_of_freedom - sample.n + 1
+        if not rest or not whole.sd or sample.high - sample.low <= tolerance:
+            continue
+        variance = (sample.sd / whole.sd) ** 2
+        ratio = variance / max((whole.degrees_of_freedom - own * variance) / rest, 1e-30)
+        if ratio >= _FAR_ABOVE and special.fdtrc(own, rest, ratio) <= _FALSE_ALARMS / max(len(samples), 2):
+            found.append(position)
+    return found
+
+
+class PooledT(TTest):
+    """From both sides' runs, or from one sample: paired differences, or the runs that are held against a target.
+
+    A sample keeps its own SD where that is above the pooled one, so that a noisier candidate cannot hide in the pool.
+    """
+
+    design: Design
+
+    def __init__(
+        self, difference: float, samples: Sequence[Moments], tolerance: float, known: Spread, *, skewed: bool
+    ) -> None:
+        sd, degrees = pool(samples, known)
+        constant = not known.sd and all(sample.high - sample.low <= tolerance for sample in samples)
+        errors = [
+            (abs(difference) * ROUNDING_SD if constant else max(sd, sample.sd)) / math.sqrt(sample.n)
+            for sample in samples
+        ]
+        error = math.hypot(*errors) if degrees else None
+        super().__init__(difference, error, degrees, constant=constant, skewed=skewed and not constant)
+        # In units of one run's variance. A difference of two runs has twice that, and a lone sample counts alike.
+        self.design = Design(tuple(sample.n for sample in samples), (1, 1) if len(samples) == 2 else (2,))
+        if len(samples) == 2:
+            self.side_errors = errors[0], errors[1]
+
+    @property
+    def information(self) -> float:
+        return self.design.information
+
+    def degrees_after(self, growth: float) -> float:
+        return self.degrees_of_freedom + sum(self.design.grown(growth).sizes) - sum(self.design.sizes)
+
+
+class Exact(DifferenceTest):
+    """A metric that has no noise, such as a count of parameters: the difference that is seen is the true one."""
+
+    exact = True
+
+    def __init__(self, difference: float, *, sequential: bool) -> None:
+        self.difference, self.standard_error, self.p_value = difference, 0.0, float(not difference)
+        if sequential:
+            self.e_value = 1e300 if difference else 1.0
+            self.p_value = 1 / self.e_value
+
+    def invert(self, alpha: float) -> Bounds:
+        return self.difference, self.difference
+
+    def detectable_difference(self, alpha: float) -> float:
+        return 0.0

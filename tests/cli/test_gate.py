@@ -1,0 +1,83 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from evalverdict.cli import app
+
+SIZE = {"name": "size", "direction": "lower_is_better", "improvement_threshold": 0.1}
+GUARDRAIL = ["--guardrails", json.dumps(SIZE | {"noise": {"standard_deviation": 0}})]
+BETTER, SAME, WORSE, UNCLEAR = [2.0, 2.11, 2.2], [3.0, 3.101, 3.199], [4.0, 4.11, 4.2], [2.0, 3.9, 3.0]
+
+
+@pytest.fixture
+def judge(tmp_path):
+    def judge(losses, *flags, size=100):
+        rows = [f"old,{seed},{loss},100" for seed, loss in enumerate([3.0, 3.1, 3.2])]
+        rows += [f"new,{seed},{loss},{size}" for seed, loss in enumerate(losses)]
+        (tmp_path / "r.csv").write_text("\n".join(["model,seed,loss,size", *rows]))
+        usual = ["--metric", "loss", "--direction", "lower_is_better", "--baseline-name", "old"]
+        return CliRunner().invoke(app, ["judge", str(tmp_path / "r.csv"), *usual, *flags], catch_exceptions=False)
+
+    return judge
+
+
+@pytest.fixture
+def compare(tmp_path):
+    def compare(systems, *flags):
+        rows = (f"{system},{item},{int(item > place)}" for place, system in enumerate(systems) for item in range(300))
+        (tmp_path / "s.csv").write_text("\n".join(["system,item,score", *rows]))
+        return CliRunner().invoke(app, ["compare", str(tmp_path / "s.csv"), *flags], catch_exceptions=False)
+
+    return compare
+
+
+@pytest.mark.parametrize(
+    ("losses", "flags", "status"),
+    [
+        (BETTER, [], 0),
+        (WORSE, [], 1),
+        (SAME, [], 1),
+        ([2, "", 2], [], 1),
+        (UNCLEAR, [], 3),
+        (UNCLEAR, ["--max-n", "3"], 3),
+        (SAME, ["--goal", "no_worse", "--improvement-threshold", "0.01"], 0),
+        (SAME, ["--goal", "no_worse"], 2),
+        ([2.0], ["--no-paired", "--pooled"], 0),
+        ([3.2], ["--no-paired", "--sequential", "--noise", "0.1", "--max-n", "10"], 3),
+        ([3.2], ["--no-paired", "--sequential", "--noise", "0.1", "--max-n", "10", "--futility", "0.1"], 1),
+        (BETTER, ["--target", "1.5"], 1),
+        (UNCLEAR, ["--fail-on", "noise"], 1),
+    ],
+)
+def test_the_gate_follows_the_action(judge, losses, flags, status):
+    assert judge(losses, "--gate", *flags).exit_code == status
+
+
+@pytest.mark.parametrize("flags", [["--gate"], ["--fail-on", "breached"], ["--fail-on", "discard,rerun"]])
+def test_a_breached_guardrail_fails(judge, flags):
+    assert [judge(BETTER, *GUARDRAIL, *flags, size=size).exit_code for size in (108, 111)] == [0, 1]
+
+
+def test_verdicts_alone_pass_a_breach_but_not_in_silence(judge):
+    done = judge(BETTER, *GUARDRAIL, "--fail-on", "regressed,failed,noise", size=111)
+    assert (done.exit_code, "'size' is breached" in done.stderr) == (0, True)
+
+
+def test_under_no_worse_the_metric_itself_can_be_breached(judge):
+    no_worse = ["--goal", "no_worse", "--improvement-threshold", "0.01"]
+    assert [judge(WORSE, "--fail-on", "breached", *goal).exit_code for goal in ([], no_worse)] == [0, 1]
+
+
+def test_a_warning_can_fail_also_from_a_guardrail_or_without_a_verdict(judge, compare):
+    assert [judge(losses, "--fail-on", "repeated_looks").exit_code for losses in (BETTER, UNCLEAR)] == [0, 1]
+    assert judge(BETTER, "--guardrails", json.dumps(SIZE), "--fail-on", "zero_variance").exit_code == 1
+    assert [compare("abc", "--fail-on", code).exit_code for code in ("near_boundary", "skewed", "adopt")] == [1, 0, 2]
+
+
+def test_a_gate_on_items_needs_a_named_baseline_and_two_systems(compare):
+    no_worse = ["--gate", "--goal", "no_worse", "--improvement-threshold"]
+    unnamed = compare("ab", *no_worse, "0.03")
+    assert (unnamed.exit_code, "--baseline-name" in unnamed.stderr) == (2, True)
+    assert [compare("ab", *no_worse, harm, "--baseline-name", "a").exit_code for harm in ("0.03", "0.01")] == [0, 3]
+    assert compare("abc", "--gate", "--baseline-name", "a").exit_code == 2
