@@ -8,25 +8,26 @@ import pytest
 
 from evalverdict.contract.codes import WarningCode
 from evalverdict.settings import Settings
-from examples.orchestrator import work_through
+from examples import orchestrator
 from tests.helpers import BIN, ROOT, output_of
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCKS = re.compile(r"^```(console|python)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 
-def test_the_orchestrator_settles_its_queue(service):
-    verdicts = {done["id"]: done["verdict"] for done in work_through(service.url)}
-    assert {name: (verdict["verdict"], verdict["next_step"]["action"]) for name, verdict in verdicts.items()} == {
-        "train-longer": ("improved", "adopt"),
-        # Hopeless a seed before it is significantly worse.
-        "barely-train": ("noise", "discard"),
-        "more-data": ("noise", "discard"),
-        "tiny-weight-decay": ("noise", "discard"),
-        "huge-learning-rate": ("failed", "rerun"),
-        "wider-and-longer": ("improved", "discard"),
+def test_the_orchestrator_settles_its_queue_and_counts_its_runs(service, capsys, monkeypatch):
+    seeds, train = [], orchestrator.train
+    monkeypatch.setattr(orchestrator, "train", lambda seed, **settings: seeds.append(seed) or train(seed, **settings))
+    orchestrator.work_through(service.url)
+    printed = capsys.readouterr().out
+    steps = dict(re.findall(r"^(\S+) \(runs: \d+\): .* Next: (\w+)", printed, re.MULTILINE))
+    assert steps == dict.fromkeys(orchestrator.QUEUE, "discard") | {
+        "train-longer": "adopt",
+        "huge-learning-rate": "rerun",
     }
-    assert verdicts["wider-and-longer"]["guardrails"][0]["status"] == "breached"
+    assert re.search(r"wider-and-longer.*: improved.*guardrail parameters is breached", printed)
+    assert f"Spent {len(seeds)} runs" in printed
+    assert len(set(seeds)) == len(seeds) <= 2.4 * len(steps)
 
 
 def test_the_curl_example(service):
