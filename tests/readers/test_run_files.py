@@ -79,7 +79,7 @@ def nested(parent_rows, ids="run_id", parents="tags.mlflow.parentRunId"):
     return "\n".join([f"{header},{parents}", *parent_rows, *(f"{row},7" for row in rows)])
 
 
-@pytest.mark.parametrize("columns", [(), ("Run ID", "mlflow.parentRunId"), ("Run ID", "Parent Run ID")])
+@pytest.mark.parametrize("columns", [(), ("Run ID", "mlflow.parentRunId"), ("runId", "Mlflow Parent Run Id")])
 @pytest.mark.parametrize("parent", ["7,FINISHED,,,,", "7,RUNNING,,new,,", "7,FINISHED,3.1,new,9,"])
 def test_a_parent_row_is_no_run_even_with_a_metric(tmp_path, columns, parent):
     found = read_runs(tmp_path, {"runs.csv": nested([parent], *columns)}, **OPTIONS)

@@ -42,7 +42,7 @@ class _RunTable:
         system = roles.role_column(table, options, "system_column", names.SYSTEM)
         labelled = bool(system or self.seed or self.terminal or options.where)
         self.table = roles.with_gaps(roles.without_summaries(table, system, self.seed), labelled=labelled)
-        self.metrics = roles.score_columns(self.table, {self.seed, self.terminal, system})
+        self.metrics = roles.score_columns(self.table, {self.seed, self.terminal, system, *run_rows.id_columns(table)})
         if system is not None:
             self.systems = roles.system_names(self.table, system)
         elif name is not None:

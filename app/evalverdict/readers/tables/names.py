@@ -12,13 +12,10 @@ ITEM_OTHERWISE = ("task_id", "instance_id", "problem_id", "sample_id")
 TASK = ("task", "task_name", "benchmark", "benchmark_id", "dataset")
 SEED = ("seed",)
 TERMINAL = ("terminal", "status", "state")
-# MLflow's, as its API and its page export them.
-RUN_ID = ("run_id", "run_uuid")
-PARENT_RUN_ID = ("mlflow.parentrunid", "parent_run_id", "parentrunid")
 DESIGN = {"cluster": "cluster_column", "cluster_id": "cluster_column", "replicate": "replicate_column"}
 COUNTERS = ("epoch", "repeat", "trial", "attempt", "run", "run_id", "experiment_id", "index", "unnamed:_0")
 KEYS = frozenset({*SYSTEM, *ITEM, *ITEM_OTHERWISE, *TASK, *SEED, *TERMINAL})
-NEVER_SCORES = frozenset({*KEYS, *DESIGN, *COUNTERS, *PARENT_RUN_ID})
+NEVER_SCORES = frozenset({*KEYS, *DESIGN, *COUNTERS})
 
 _PREFIX = re.compile(r"^(metrics|params|metadata|tags)\.", re.IGNORECASE)
 

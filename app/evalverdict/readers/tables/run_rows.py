@@ -1,5 +1,6 @@
 """Which rows of a tracker's table are runs, and how those ended."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -11,6 +12,9 @@ from evalverdict.contract.text import counted, listing, quoted
 from evalverdict.readers.tables import names, roles
 from evalverdict.readers.tables.table import LINE, Table
 
+# MLflow's names, as its API and its page export them, without what parts their words.
+_RUN_ID, _PARENT_ID = re.compile("run(uu)?id"), re.compile("(tags)?(mlflow)?parentrunid")
+
 
 def without_parents(tables: list[Table]) -> list[Table]:
     """Leaves out the rows that other rows name as their parent, such as a sweep's own row, and says so."""
@@ -18,19 +22,23 @@ def without_parents(tables: list[Table]) -> list[Table]:
     return [_without(table, parents) for table in tables] if parents else tables
 
 
-def _ids(table: Table, usual: Sequence[str]) -> list[pl.Series]:
-    return [column for column in table.frame if names.plain(column.name) in usual]
+def id_columns(table: Table) -> list[str]:
+    return [column.name for usual in (_RUN_ID, _PARENT_ID) for column in _ids(table, usual)]
+
+
+def _ids(table: Table, usual: re.Pattern[str]) -> list[pl.Series]:
+    return [column for column in table.frame if usual.fullmatch(re.sub(r"[._]", "", names.plain(column.name)))]
 
 
 def _parents_named(table: Table) -> list[str]:
-    own, named = _ids(table, names.RUN_ID), _ids(table, names.PARENT_RUN_ID)
+    own, named = _ids(table, _RUN_ID), _ids(table, _PARENT_ID)
     if not own or not named:
         return []
     return named[0].filter(named[0].ne_missing(own[0])).drop_nulls().unique().to_list()
 
 
 def _without(table: Table, parents: list[str]) -> Table:
-    ids = _ids(table, names.RUN_ID)
+    ids = _ids(table, _RUN_ID)
     if not ids or not (rows := ids[0].is_in(parents).fill_null(False)).any():
         return table
     where = f"{quoted(table.file)}, at {table.place} {listing(table.frame[LINE].filter(rows))}"
