@@ -26,8 +26,9 @@ lint: .venv/dev
 openapi: .venv/runtime
 	$(BIN)/python -m evalverdict.api.openapi > openapi/openapi.json
 
+# STUDIES="an-expensive-loop seeds-welch" runs only those. Their names are those of the files in docs/calibration/.
 calibrate: .venv/dev
-	$(BIN)/python -m calibration
+	$(BIN)/python -m calibration $(STUDIES)
 
 # Needs wrk. TABLE is the leaderboard's input: see docs/performance.md.
 bench: .venv/dev .venv/evalstats

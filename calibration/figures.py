@@ -15,6 +15,8 @@ class Figure(NamedTuple):
     least: float = -math.inf
     most: float = math.inf
     style: str = ".1%"
+    column: str = ""
+    """In a table with a row for each label: which of its columns this is."""
 
     def holds(self, errors: float = 0.0) -> bool:
         return self.least - errors * self.error <= self.value <= self.most + errors * self.error
@@ -22,3 +24,9 @@ class Figure(NamedTuple):
 
 def rate(label: str, values: Sequence[float], **promise: float | str) -> Figure:
     return Figure(label, float(np.mean(values)), float(np.std(values) / math.sqrt(len(values))), **promise)
+
+
+def ratio(label: str, numerators: np.ndarray, denominators: np.ndarray, **promise: float | str) -> Figure:
+    """Of two sums over independent trials."""
+    value = float(numerators.sum() / denominators.sum())
+    return rate(label, (numerators - value * denominators) / denominators.mean(), **promise)._replace(value=value)

@@ -1,8 +1,7 @@
 """docs/calibration.md. Every number on it comes from the run."""
 
+import itertools
 import math
-import os
-import platform
 import textwrap
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -10,14 +9,16 @@ from pathlib import Path
 import numpy as np
 
 from calibration.figures import Figure
+from calibration.saved import load
 from calibration.study import Cell, Rates, Study
-from calibration.suite import STUDIES
+from calibration.suite import SECTIONS, STUDIES
 
 _INTRODUCTION = """# Calibration
 
-How often each 95% interval holds the truth, and what the safety costs. `make calibrate` writes this page; it took
-{minutes:.0f} minutes on {cores} {machine} cores. It calls the functions that the routes call. The settings are in
-`calibration/`.
+How often each 95% interval holds the truth, and what the safety costs. `make calibrate` writes this page, in about
+{minutes:.0f} minutes of processor time. It calls the functions that the routes call. The settings are in
+`calibration/`, and each study's results in [a file of its own](calibration). To run only some, give their files' names:
+`make calibrate STUDIES="an-expensive-loop seeds-welch"`.
 
 The bar: an exact method covers at least 95%, and has at most 5% false positives, in every setting. Any other default
 covers at least 93%. A setting under the bar is a miss, whether or not the result warns. A null interval claims nothing,
@@ -74,6 +75,21 @@ _NOTES = {
     "with `max_n`, start at 5 seeds or 200 items, and meet gains of nothing, of over the threshold, and of twice that.",
     "Many hypotheses": "Ten seeds each, all against one shared baseline; a real gain is 1.5 SD. A false `regressed` "
     "counts as a false discovery too.",
+    "An expensive loop": "Each figure is over 200 queues of 100 hypotheses. Half do nothing, 30% harm and 20% help, by "
+    "an exponential amount with a mean of 3 SDs of one run. Runs are normal, and the threshold is 1 SD. The loop is "
+    "unpaired and `sequential`, with `max_n` 10, `futility` 0.1 and the true `noise`, and adds one run at a time. An "
+    "adopted candidate becomes the champion and keeps its runs; the champion's runs are counted too. The share kept is "
+    "the last champion's true gain over the sum of all the true gains on offer. Wald's sequential test is the limit "
+    "that no real loop can reach, as it pays nothing to learn the baseline or the noise.",
+    "Changes to the loop": "The same queues, with one thing changed in each row.",
+    "One change that does nothing": "In a queue the champion was picked partly for its luck, which makes it harder for "
+    "a no-op to win. Here the same loop meets a baseline of 10 fresh runs. The last three rows break the test's "
+    "assumptions, so it promises nothing for them.",
+    "Where the loop loses": "The same queues, but the mean effect is 1 SD, and adopting a no-op costs nothing.",
+    "Unequal groups": "False verdicts at one look, on normal runs with no true difference. The smaller group is the "
+    "candidate, and is the noisier one where the row says so. `pooled` assumes equal noise, and is wrong to use there.",
+    "A nightly dashboard": "One batch judges tonight's run of 40 independent, normal metrics against the last 28 "
+    "nights, with `pooled` and a threshold of 0.",
 }
 
 
@@ -124,20 +140,33 @@ def _where(cell: Cell) -> str:
     return ", ".join(f"{name} {value}" for name, value in cell.setting.items())
 
 
-def _figure(figure: Figure) -> tuple[str, str, str]:
-    value = format(figure.value, figure.style) + (f" ± {figure.error:{figure.style}}" if figure.error else "")
+def _value(figure: Figure) -> str:
+    return format(figure.value, figure.style) + (f" ± {figure.error:{figure.style}}" if figure.error else "")
+
+
+def _promise(figure: Figure) -> str:
     bound, words = (figure.least, "at least") if figure.least > -math.inf else (figure.most, "at most")
-    promise = (
-        f"{words} {bound:{figure.style}}: {'met' if figure.holds() else '**not met**'}" if bound < math.inf else ""
+    return f"{words} {bound:{figure.style}}: {'met' if figure.holds() else '**not met**'}" if bound < math.inf else ""
+
+
+def _figures(figures: list[Figure]) -> str:
+    if not figures[0].column:
+        return _table("what | measured | promise", ((each.label, _value(each), _promise(each)) for each in figures))
+    rows = (
+        [label, *(_value(each) + (f" ({_promise(each)})" if _promise(each) else "") for each in row)]
+        for label, row in itertools.groupby(figures, lambda figure: figure.label)
     )
-    return figure.label, value, promise
+    return _table(" | ".join(["what", *dict.fromkeys(figure.column for figure in figures)]), rows)
 
 
-def write_page(path: Path, cells: dict[str, list[Cell]], figures: dict[str, list[Figure]], seconds: float) -> None:
+def page_text(folder: Path) -> str:
+    """From the results that are saved in `folder`."""
+    saved = {title: load(folder, title) for title in (*STUDIES, *SECTIONS)}
+    cells = {title: saved[title].rows for title in STUDIES}
     measured = [(STUDIES[name], each) for name, each in cells.items()]
     misses = [(study, cell) for study, each in measured for cell in each if not study.covers_or_warns(cell)]
     parts = [
-        _INTRODUCTION.format(minutes=seconds / 60, cores=os.cpu_count(), machine=platform.machine()),
+        _INTRODUCTION.format(minutes=sum(each.seconds for each in saved.values()) / 60),
         _table(
             "method | textbook | settings | misses | worst | mean | worst, covered or warned | warns on ordinary data",
             (_coverage(*each) for each in measured),
@@ -160,7 +189,7 @@ def write_page(path: Path, cells: dict[str, list[Cell]], figures: dict[str, list
         _CLUSTER_GUARD,
         _guard_table([cell for cell in cells["Clusters: comparison"] if cell.setting["equal"]], "clusters", "accuracy"),
     ]
-    for title, each in figures.items():
+    for title in SECTIONS:
         parts += [f"\n## {title}\n", *([f"{textwrap.fill(_NOTES[title], 120)}\n"] if title in _NOTES else [])]
-        parts.append(_table("what | measured | promise", map(_figure, each)))
-    path.write_text("\n".join(parts) + "\n", encoding="utf-8")
+        parts.append(_figures(saved[title].rows))
+    return "\n".join(parts) + "\n"

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from calibration import boards, continuous, counts, items, loops, promises
+from calibration import boards, continuous, counts, histories, items, loops, promises, queues
 from calibration.figures import Figure
 from evalverdict.stats.mcnemar import ExactMcNemar, ScoreMcNemar
 from evalverdict.stats.two_proportions import FisherExact, PooledZ
@@ -30,5 +30,18 @@ SECTIONS: dict[str, list[Callable[[float], list[Figure]]]] = {
     "Many hypotheses": [
         *(partial(loops.many_hypotheses, mode, 0) for mode in ("stream", "benjamini_hochberg", "holm")),
         *(partial(loops.many_hypotheses, mode, 20) for mode in ("none", "stream", "benjamini_hochberg", "holm")),
+    ],
+    "An expensive loop": queues.WAYS_TO_JUDGE,
+    "Changes to the loop": queues.VARIATIONS,
+    "One change that does nothing": queues.NO_OPS,
+    "Where the loop loses": queues.SMALL_GAINS,
+    "Unequal groups": [
+        *(partial(histories.unequal_groups, *sizes, 1) for sizes in ((2, 5), (2, 30), (3, 30), (4, 30), (5, 30))),
+        *(partial(histories.unequal_groups, few, 30, 3) for few in (1, 2, 3, 5)),
+    ],
+    "A nightly dashboard": [
+        partial(histories.false_alerts, "holm", 10_000),
+        partial(histories.false_alerts, "none", 500),
+        *(partial(histories.true_alerts, fall) for fall in (3, 5)),
     ],
 }

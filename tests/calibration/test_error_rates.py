@@ -1,12 +1,15 @@
 """Quick versions of the measurements in docs/calibration.md, within their Monte Carlo error."""
 
 import math
+import shutil
+import subprocess
 import sys
 
 import numpy as np
 import pytest
 
 from calibration.counts import paired, proportion
+from calibration.page import page_text
 from calibration.study import Answer, Outcomes, tally
 from calibration.suite import SECTIONS, STUDIES
 from tests.helpers import ROOT, close, output_of
@@ -33,7 +36,10 @@ def test_a_method_covers_or_warns(name):
         assert study.covers_or_warns(study.measure(setting, TRIALS / study.trials), slack), setting
 
 
-TASKS = [(title, task) for title, tasks in SECTIONS.items() for task in tasks]
+# Their other tasks promise nothing, and tests/calibration/test_loops.py checks what the docs say of them.
+FIRST_TASKS = {"An expensive loop": 1, "Changes to the loop": 0, "Where the loop loses": 0, "Unequal groups": 0}
+FIRST_TASKS |= {"One change that does nothing": 3, "A nightly dashboard": 1}
+TASKS = [(title, task) for title, tasks in SECTIONS.items() for task in tasks[: FIRST_TASKS.get(title)]]
 
 
 @pytest.mark.parametrize(("title", "task"), TASKS, ids=[title for title, _ in TASKS])
@@ -67,6 +73,22 @@ def test_the_page_is_written(tmp_path):
     assert all(name in page for name in (*STUDIES, *SECTIONS))
     assert "nan" not in page.split()
     assert (tmp_path / "calibration.png").stat().st_size > 10_000
+
+
+def test_the_page_says_what_the_saved_results_say():
+    assert (ROOT / "docs" / "calibration.md").read_text() == page_text(ROOT / "docs")
+
+
+def test_only_the_named_studies_are_run_again(tmp_path):
+    saved = shutil.copytree(ROOT / "docs" / "calibration", tmp_path / "calibration")
+    before = {path.stem: path.read_text() for path in saved.iterdir()}
+    command = [sys.executable, "-m", "calibration", "--share", "0.01", "--output", tmp_path]
+    output_of(*command, "seeds-welch", "Where the loop loses", cwd=ROOT)
+    changed = {path.stem for path in saved.iterdir() if path.read_text() != before[path.stem]}
+    assert changed == {"seeds-welch", "where-the-loop-loses"}
+    assert (tmp_path / "calibration.md").read_text() == page_text(tmp_path) != page_text(ROOT / "docs")
+    misspelt = subprocess.run([*command, "seeds-welsh"], cwd=ROOT, capture_output=True, text=True, check=False)
+    assert (misspelt.returncode, "seeds-welch" in misspelt.stderr) == (2, True)
 
 
 def test_a_warning_does_not_make_a_miss_a_pass():

@@ -1,0 +1,44 @@
+"""What docs/loops.md claims of the simulated queues, on fewer of them."""
+
+from functools import partial
+
+import pytest
+from scipy import stats
+
+from calibration import histories, queues
+from calibration.queues import World, better_mean, loop
+
+
+def measured(policy, world=None, share=0.1):
+    return [figure.value for figure in queues.measure("", policy, world or World(), share)]
+
+
+def test_every_run_is_counted_and_the_champion_keeps_its_own():
+    assert measured(partial(better_mean, 3))[0] == 3 * 101 / 100
+
+
+def test_an_oracle_keeps_the_whole_gain_and_no_no_op():
+    assert measured(lambda champion, candidate, _: candidate.truth > champion.truth)[1:] == pytest.approx([1, 0])
+
+
+def test_one_seed_adopts_a_fifth_of_the_no_ops():
+    assert measured(queues.ONE_SEED, share=1)[2] == pytest.approx(0.21, abs=0.02)
+
+
+def test_on_small_gains_two_seeds_win_and_a_level_of_a_half_comes_nearer():
+    policies = loop, partial(loop, level=0.5), partial(better_mean, 2)
+    strict, lenient, two_seeds = (measured(policy, World(mean_effect=1), 0.15)[1] for policy in policies)
+    assert strict + 0.05 < lenient < two_seeds
+
+
+def test_two_runs_against_thirty_keep_the_level_that_welch_loses():
+    textbook, default, pooled, warned = (figure.value for figure in histories.unequal_groups(2, 30, 1, 0.2))
+    assert textbook > 0.1
+    assert max(default, pooled) <= 0.05
+    assert warned < 0.03
+
+
+def test_a_nightly_fall_is_caught_as_often_as_the_noncentral_t_says():
+    (caught,) = histories.true_alerts(4, 0.4)
+    expected = stats.nct.sf(stats.t.isf(0.025 / 40, 27), 27, 4 / (1 + 1 / 28) ** 0.5)
+    assert caught.value == pytest.approx(expected, abs=3 * caught.error)
