@@ -37,7 +37,7 @@ class NoiseRequest(Request):
     def parsing_workload(cls, data: object) -> Workload:
         groups = data.get("groups") if isinstance(data, dict) else None
         count = len(groups) if isinstance(groups, list) else 0
-        return Workload(4e-5 * count, "send fewer groups", entries=count)
+        return Workload(4e-5 * count, "send fewer groups", memory=1000 * count)
 
     @across_fields
     def _check_repeats(self) -> None:

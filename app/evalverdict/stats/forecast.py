@@ -12,7 +12,7 @@ from scipy import special
 from evalverdict.stats.difference import DifferenceTest
 from evalverdict.stats.numerics import Bounds, first_true
 
-_SETTLED = 0.8
+_LEFT_OPEN = 0.2
 
 
 class Forecast(NamedTuple):
@@ -39,8 +39,8 @@ class Forecast(NamedTuple):
                 shortfall = float(special.stdtrit(degrees, futility)) * self._drift(total, limit)
                 low = max(low, self._open_at(limit)[1] + shortfall)
             drift = self._drift(self.n, total)
-            below, above = (special.stdtr(degrees, (end - self.gain) / drift) for end in (low, high))
-            return bool(above - below <= 1 - _SETTLED)
+            below, above = (low - self.gain) / drift, (high - self.gain) / drift
+            return bool(special.stdtr(degrees, above) - special.stdtr(degrees, below) <= _LEFT_OPEN)
 
         return first_true(likely_settled, self.n + 1, limit, 4 * self.n) or limit
 
@@ -49,5 +49,6 @@ class Forecast(NamedTuple):
 
     def _drift(self, start: float, end: float) -> float:
         """The SD of the estimate's move between these two totals; never quite zero."""
-        before, after = (1 / self.test.information_growth(total / self.n) for total in (start, end))
-        return max(self.test.forecast_error() * math.sqrt(max(before - after, 0.0)), 1e-320)
+        test = self.test
+        share = 1 / test.information_growth(start / self.n) - 1 / test.information_growth(end / self.n)
+        return max(test.forecast_error() * math.sqrt(max(share, 0.0)), 1e-320)

@@ -44,12 +44,15 @@ class VerdictRequest(RunRules):
 
 
 def run_values(request: VerdictRequest, spec: MetricSpec) -> tuple[list[float], list[float]]:
-    """Both sides' values; when paired, in the order of the baseline's seeds. A target is the baseline's one value."""
-    baseline = values_of("baseline", request.baseline, spec.name) if spec.target is None else [spec.target]
-    candidate = values_of("candidate", request.candidate, spec.name)
+    """Both sides' values; when paired, in the order of the baseline's seeds."""
+    baseline, candidate = _baseline_values(request, spec), values_of("candidate", request.candidate, spec.name)
     if request.paired and spec.target is None:
         candidate = [candidate[index] for index in partners(request.baseline, request.candidate)]
     return baseline, candidate
+
+
+def _baseline_values(request: VerdictRequest, spec: MetricSpec) -> list[float]:
+    return values_of("baseline", request.baseline, spec.name) if spec.target is None else [spec.target]
 
 
 def _on_scale(side: str, values: list[float], spec: MetricSpec) -> Sample:
@@ -72,8 +75,7 @@ class _Measurer:
             return failure
         if has_baseline and (failure := failure_of("baseline", request.baseline, spec.name)):
             return failure
-        given = values_of("baseline", request.baseline, spec.name) if spec.target is None else [spec.target]
-        baseline = _on_scale("baseline", given, spec)
+        baseline = _on_scale("baseline", _baseline_values(request, spec), spec)
         candidate = _on_scale("candidate", values_of("candidate", request.candidate, spec.name), spec)
         if has_baseline and request.paired:
             self._order = self._order or partners(request.baseline, request.candidate)
