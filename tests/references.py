@@ -1,4 +1,4 @@
-"""The formulas of docs/methods.md and docs/loops.md, written out plainly on SciPy. None calls the package."""
+"""The formulas of docs/methods.md and docs/next-step.md, written out plainly on SciPy. None calls the package."""
 
 import itertools
 import math

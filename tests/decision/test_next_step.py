@@ -1,4 +1,4 @@
-"""`n_needed`, against the predictive t of docs/loops.md and against a simulation of what it predicts."""
+"""`n_needed`, against the predictive t of docs/next-step.md and against a simulation of what it predicts."""
 
 import numpy as np
 import pytest
