@@ -68,7 +68,7 @@ def estimate_noise(request: NoiseRequest) -> NoiseResult:
     sd, degrees = pool(samples)
     if sd > MAX_MAGNITUDE:
         raise Refusal.at("/groups", "Their SD is over 1e100; give them in a larger unit")
-    exact = all(sample.high - sample.low <= tolerance for sample in samples)
+    exact = all(sample.constant(tolerance) for sample in samples)
     noisier = [pointer_to("groups", places[position]) for position in far_noisier(samples, tolerance)]
     return NoiseResult(
         method="pooled_sd",

@@ -24,6 +24,10 @@ class Moments(NamedTuple):
     def standard_error(self) -> float:
         return self.sd / math.sqrt(self.n)
 
+    def constant(self, tolerance: float) -> bool:
+        """Whether the values differ by rounding at most."""
+        return self.high - self.low <= tolerance
+
 
 def moments(values: Values) -> Moments:
     """Lists skip NumPy, whose overhead is most of the cost of a five-seed verdict."""
@@ -70,7 +74,7 @@ def misleading_skew(values: Values, summary: Moments) -> bool:
 
 def correlation(*sides: tuple[Floats, Moments]) -> float | None:
     """Pearson's, between two columns given with their moments; None when one does not vary."""
-    if any(summary.high - summary.low <= ROUNDING * summary.magnitude or not summary.sd for _, summary in sides):
+    if any(summary.constant(ROUNDING * summary.magnitude) or not summary.sd for _, summary in sides):
         return None
     first, second = ((values - summary.mean) / summary.sd for values, summary in sides)
     return min(1.0, max(-1.0, float(np.einsum("i,i", first, second)) / (len(first) - 1)))

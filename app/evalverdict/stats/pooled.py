@@ -37,7 +37,7 @@ def far_noisier(samples: Sequence[Moments], tolerance: float, known: Spread = UN
     whole, found = pool(samples, known), []
     for position, sample in enumerate(samples):
         own, rest = sample.n - 1, whole.degrees_of_freedom - sample.n + 1
-        if not rest or not whole.sd or sample.high - sample.low <= tolerance:
+        if not rest or not whole.sd or sample.constant(tolerance):
             continue
         variance = (sample.sd / whole.sd) ** 2
         ratio = variance / max((whole.degrees_of_freedom - own * variance) / rest, 1e-30)
@@ -58,7 +58,7 @@ class PooledT(TTest):
         self, difference: float, samples: Sequence[Moments], tolerance: float, known: Spread, *, skewed: bool
     ) -> None:
         sd, degrees = pool(samples, known)
-        constant = not known.sd and all(sample.high - sample.low <= tolerance for sample in samples)
+        constant = not known.sd and all(sample.constant(tolerance) for sample in samples)
         errors = [
             (abs(difference) * ROUNDING_SD if constant else max(sd, sample.sd)) / math.sqrt(sample.n)
             for sample in samples

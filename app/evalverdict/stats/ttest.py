@@ -106,7 +106,7 @@ def paired_t(baseline: Values, candidate: Values, magnitude: float, clusters: Cl
     if units < 2:
         return TTest(difference, None, 0)
     if clusters is None:
-        error, constant = summary.standard_error, summary.high - summary.low <= tolerance
+        error, constant = summary.standard_error, summary.constant(tolerance)
         skewed = misleading_skew(differences, summary)
     else:
         error = float(robust_standard_error(np.asarray(differences), clusters))
@@ -127,7 +127,7 @@ def welch_t(baseline: Values, candidate: Values, magnitude: float, *, textbook: 
     difference = beyond_rounding(second.mean - first.mean, tolerance)
     if min(first.n, second.n) < 2:
         return TTest(difference, None, 0)
-    constant = max(first.high - first.low, second.high - second.low) <= tolerance
+    constant = first.constant(tolerance) and second.constant(tolerance)
     sds = (1.0, 1.0) if constant else (first.sd or TINIEST, second.sd or TINIEST)
     largest = max(sds)
     borrows = not textbook and lopsided(first.n, second.n)

@@ -78,7 +78,7 @@ def _test(
     if spec.noise and spec.noise.standard_deviation:
         known = Spread(spec.noise.standard_deviation, spec.noise.degrees_of_freedom)
     elif spec.noise:
-        if all(side.tested.high - side.tested.low <= tolerance for side in (baseline, candidate)):
+        if all(side.tested.constant(tolerance) for side in (baseline, candidate)):
             return Exact(_difference(baseline, candidate, tolerance), sequential=sequential), []
         # Runs that vary disprove the claim, which would lend their own variance degrees of freedom that it lacks.
         warnings = [_NOT_EXACT]
