@@ -154,3 +154,7 @@ class RunRules(LoopRules):
     def _check_pooled(self) -> None:
         if self.pooled and self.paired:
             raise Refusal.at("/pooled", "Judges runs that are not paired; set `paired: false` too")
+
+    def needs_baseline(self, metric: MetricRules) -> bool:
+        """Whether this metric or a guardrail has no target to take the baseline's place."""
+        return any(spec.target is None for spec in (metric, *self.guardrails))

@@ -133,10 +133,7 @@ class RunFileOptions(MetricRules, FileOptions, RunRules):
     def _read_bare_deviation(cls, given: Any) -> Any:
         return {"standard_deviation": given} if isinstance(given, int | float) else given
 
-    def needs_baseline(self) -> bool:
-        return any(spec.target is None for spec in (self, *self.guardrails))
-
     @across_fields
     def _check_baseline(self) -> None:
-        if self.baseline_name is None and self.needs_baseline():
+        if self.baseline_name is None and self.needs_baseline(metric=self):
             raise Refusal.at("/baseline_name", "Name the system to beat, or give every metric a `target`")

@@ -53,7 +53,7 @@ class _RunTable:
     def runs(self, system: str, metrics: list[str]) -> list[dict[str, Any]]:
         rows = self.systems == system
         table = self.table.keeping(rows)
-        if self.seed is None and self.options.paired and self.options.needs_baseline():
+        if self.seed is None and self.options.paired and self.options.needs_baseline(metric=self.options):
             detail = f"{short(table.file, 200)}: It has no seed column. Set `seed_column`, or `paired` to false."
             raise Refusal("pairing_error", detail, [("/paired", detail)], "paired", ["false"])
         blank = [None] * table.frame.height

@@ -29,7 +29,7 @@ class VerdictRequest(RunRules):
 
     @across_fields
     def _check_baseline(self) -> None:
-        if not self.baseline and any(spec.target is None for spec in (self.metric_spec, *self.guardrails)):
+        if not self.baseline and self.needs_baseline(self.metric_spec):
             raise Refusal.at(
                 "/baseline", "Needs at least one run, unless the metric and every guardrail have a `target`"
             )
