@@ -7,7 +7,7 @@ from dataclasses import replace
 import polars as pl
 
 from evalverdict.contract.results import caveat
-from evalverdict.contract.text import counted, folded, listing, quoted
+from evalverdict.contract.text import counted, folded, quoted
 from evalverdict.readers.options import FileOptions
 from evalverdict.readers.source import ambiguous, unreadable
 from evalverdict.readers.tables import names
@@ -150,7 +150,7 @@ def without_summaries(table: Table, system: str | None, label: str | None) -> Ta
     last = groups.select(pl.col("flagged").cast(pl.Int8).cum_min(reverse=True).over("system") == 1).to_series()
     if not last.any() or last.all():
         return table
-    where = f"{quoted(table.file)}, at {table.place} {listing(frame[LINE].filter(last))}"
+    where = table.located(frame[LINE].filter(last))
     message = f"Left out {counted(int(last.sum()), 'summary row')} of {where}. If they are results, rename them."
     warning = caveat("summary_rows", message)
     return replace(table.keeping(~last), warnings=[*table.warnings, warning])
@@ -162,7 +162,7 @@ def with_gaps(table: Table, *, labelled: bool) -> Table:
         gaps = pl.Series(LINE, table.gaps.lines, pl.Int64).to_frame()
         return replace(table, frame=pl.concat([table.frame, gaps], how="diagonal").sort(LINE))
     if dashed := table.gaps.dashed:
-        where = f"{quoted(table.file)}, at {table.place} {listing(dashed)}"
+        where = table.located(dashed)
         message = f"Left out {counted(len(dashed), 'row')} of dashes of {where}. Label any that is a missing result."
         return replace(table, warnings=[*table.warnings, caveat("blank_rows", message)])
     return table

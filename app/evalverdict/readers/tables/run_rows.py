@@ -8,7 +8,7 @@ import polars as pl
 
 from evalverdict.contract.endings import Ending, ending_of, spelling
 from evalverdict.contract.results import Caveat, caveat
-from evalverdict.contract.text import counted, listing, quoted
+from evalverdict.contract.text import counted, listing
 from evalverdict.readers.tables import names, roles
 from evalverdict.readers.tables.table import LINE, Table
 
@@ -41,7 +41,7 @@ def _without(table: Table, parents: list[str]) -> Table:
     ids = _ids(table, _RUN_ID)
     if not ids or not (rows := ids[0].is_in(parents).fill_null(False)).any():
         return table
-    where = f"{quoted(table.file)}, at {table.place} {listing(table.frame[LINE].filter(rows))}"
+    where = table.located(table.frame[LINE].filter(rows))
     message = (
         f"Left out {counted(int(rows.sum()), 'parent row')} of {where}: a parent only groups other runs. "
         "To judge the parents instead, leave their children out with `where`."

@@ -8,7 +8,7 @@ import polars as pl
 
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.results import Caveat
-from evalverdict.contract.text import folded
+from evalverdict.contract.text import folded, listing, quoted
 from evalverdict.readers.source import Reading, unreadable
 from evalverdict.readers.tables import names
 from evalverdict.readers.tables.cells import mostly_numbers
@@ -54,6 +54,10 @@ class Table:
 
     def keeping(self, rows: pl.Series) -> "Table":
         return replace(self, frame=self.frame.filter(rows))
+
+    def located(self, lines: Iterable[int]) -> str:
+        """The file and the first few of these lines, as a warning names them."""
+        return f"{quoted(self.file)}, at {self.place} {listing(lines)}"
 
     def fault_at(self, rows: pl.Series, cause: str) -> Refusal:
         return unreadable(self.file, f"{self.place.capitalize()} {self.frame[LINE].filter(rows)[0]:,} {cause}")
