@@ -16,6 +16,8 @@ _BAD = re.compile(
 )
 # As Python prints an enum, such as Optuna's TrialState.COMPLETE.
 _ENUM_NAME = re.compile(r"^[a-z]*(state|status)\.")
+# Only the start of a word is read, as words are cached.
+_LONGEST_READ = 200
 
 
 class Ending(Enum):
@@ -26,16 +28,16 @@ class Ending(Enum):
 
 
 def spelling(word: str) -> str:
-    # Only the start is read, as the spellings are cached.
-    return _ENUM_NAME.sub("", folded(word[:200])).rstrip(".")
+    return _ENUM_NAME.sub("", folded(word[:_LONGEST_READ])).rstrip(".")
 
 
 def ending_of(word: str) -> Ending:
-    return _ending(spelling(word))
+    return _ending(word[:_LONGEST_READ])
 
 
 @functools.lru_cache(256)
-def _ending(word: str) -> Ending:
+def _ending(given: str) -> Ending:
+    word = spelling(given)
     if word in GOOD:
         return Ending.GOOD
     if _GOING.fullmatch(word):
