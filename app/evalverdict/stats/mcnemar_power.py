@@ -7,6 +7,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy import special
 
+from evalverdict.stats.binomial import chances_of, likely_counts
 from evalverdict.stats.distributions import z_critical
 from evalverdict.stats.numerics import Floats, Numeric, at_least, at_most, find_root, first_true
 
@@ -36,21 +37,6 @@ def _critical_wins(pairs: Floats, alpha: float) -> Floats:
     return wins
 
 
-def _likely_pairs(fewest: int, most: int, discordance: float) -> Floats:
-    reach = 7 * math.sqrt(most * discordance * (1 - discordance)) + 12
-    first, last = max(0, int(fewest * discordance - reach)), min(most, int(most * discordance + reach))
-    return np.arange(first, last + 1, dtype=float)
-
-
-def _pair_weights(pairs: Floats, n: int, discordance: float) -> Numeric:
-    others = np.maximum(n - pairs, 0)
-    logs = special.xlogy(pairs, discordance) + special.xlog1py(others, -discordance)
-    logs -= special.gammaln(pairs + 1) + special.gammaln(others + 1)
-    logs[pairs > n] = -np.inf
-    weights = np.exp(logs - logs.max())
-    return weights / weights.sum()
-
-
 def _rejection(wins: Floats, pairs: Floats, difference: float, discordance: float) -> Numeric:
     share = min(1.0, (1 + abs(difference) / discordance) / 2)
     return _upper_tail(wins, pairs, share) + _upper_tail(wins, pairs, 1 - share)
@@ -58,8 +44,8 @@ def _rejection(wins: Floats, pairs: Floats, difference: float, discordance: floa
 
 def power_curve(n: int, discordance: float, alpha: float) -> Callable[[float], float]:
     """Power as a function of the true difference, averaged over the number of discordant pairs."""
-    pairs = _likely_pairs(n, n, discordance)
-    wins, weights = _critical_wins(pairs, alpha), _pair_weights(pairs, n, discordance)
+    pairs = likely_counts(n, n, discordance)
+    wins, weights = _critical_wins(pairs, alpha), chances_of(pairs, n, discordance)
     return lambda difference: min(1.0, float((weights * _rejection(wins, pairs, difference, discordance)).sum()))
 
 
@@ -89,7 +75,7 @@ def required_size(difference: float, discordance: float, alpha: float, power: fl
         return size
     # When most pairs are discordant, power rises in a sawtooth, and an earlier tooth may already reach the target.
     first = max(1, size - 12 - int(6 * math.sqrt(size * discordance) * discordance**2))
-    pairs = _likely_pairs(first, size, discordance)
+    pairs = likely_counts(first, size, discordance)
     rejection = _rejection(_critical_wins(pairs, alpha), pairs, difference, discordance)
-    reaching = (n for n in range(first, size) if at_least(_pair_weights(pairs, n, discordance) @ rejection, power))
+    reaching = (n for n in range(first, size) if at_least(chances_of(pairs, n, discordance) @ rejection, power))
     return next(reaching, size)

@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Callable
 
 import numpy as np
 from scipy import special
@@ -10,7 +11,7 @@ from evalverdict.stats.distributions import t_test_power, z_critical
 from evalverdict.stats.numerics import Floats, Ints, find_root
 
 
-def _proportion_spreads(rate: float, difference: float) -> tuple[float, float]:
+def proportion_spreads(rate: float, difference: float) -> tuple[float, float]:
     other = min(max(rate + difference, 0.0), 1.0)
     middle = (rate + other) / 2
     return math.sqrt(2 * middle * (1 - middle)), math.sqrt(rate * (1 - rate) + other * (1 - other))
@@ -18,23 +19,23 @@ def _proportion_spreads(rate: float, difference: float) -> tuple[float, float]:
 
 def unpaired_size(rate: float, difference: float, alpha: float, power: float) -> float:
     """Fleiss's formula, without continuity correction."""
-    under_null, under_change = _proportion_spreads(rate, difference)
+    under_null, under_change = proportion_spreads(rate, difference)
     root = max(z_critical(alpha) * under_null + float(special.ndtri(power)) * under_change, 0.0) / abs(difference)
     return root * root
 
 
 def unpaired_power(rate: float, difference: float, n: int, alpha: float) -> float:
-    under_null, under_change = _proportion_spreads(rate, difference)
+    under_null, under_change = proportion_spreads(rate, difference)
     margin = abs(difference) * math.sqrt(n) - z_critical(alpha) * under_null
     return float(special.ndtr(margin / max(under_change, 1e-200)))
 
 
-def unpaired_detectable(rate: float, n: int, alpha: float, power: float) -> float | None:
+def unpaired_detectable(rate: float, power_at: Callable[[float], float], power: float) -> float | None:
     """The smallest detectable gain; where no gain is large enough, the smallest detectable loss."""
     for room in (1 - rate, -rate):
-        if room and unpaired_power(rate, room, n, alpha) >= power:
+        if room and power_at(room) >= power:
             ends = sorted([room * 1e-15, room])
-            return find_root(lambda difference: unpaired_power(rate, difference, n, alpha) - power, *ends)
+            return find_root(lambda difference: power_at(difference) - power, *ends)
     return None
 
 

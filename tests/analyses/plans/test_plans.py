@@ -80,3 +80,35 @@ def test_a_pilots_variances_are_those_of_one_way_anova():
 @pytest.mark.parametrize("difference", [0, 0.3, 1e-9, None])
 def test_impossible_plans_point_at_the_difference(difference):
     assert fault("plans/paired", discordance=0.2, difference=difference) == ("invalid_request", "/difference")
+
+
+def fishers_power(rate, difference, n, alpha=0.05):
+    """By enumeration, with SciPy's hypergeometric and binomial distributions."""
+    before, after = np.ogrid[: n + 1, : n + 1]
+    tables = stats.hypergeom(2 * n, before + after, n)
+    significant = 2 * np.minimum(tables.cdf(after), tables.sf(after - 1)) <= alpha * (1 + 1e-9)
+    return (stats.binom.pmf(before, n, rate) * stats.binom.pmf(after, n, rate + difference))[significant].sum()
+
+
+@pytest.mark.parametrize(
+    ("rate", "difference", "n", "alpha"),
+    [(0.7, 0.2, 62, 0.05), (0.5, 0.1, 41, 0.2), (0, 1, 3, 0.05), (1, -0.3, 30, 0.01), (0.5, 0.49, 90, 1e-12)],
+)
+def test_an_exact_unpaired_plan_has_the_power_of_fishers_test(rate, difference, n, alpha):
+    plan = ask("plans/unpaired", baseline_rate=rate, difference=difference, n=n, alpha=alpha, method="exact")
+    assert (plan.method, plan.power) == ("exact", close(fishers_power(rate, difference, n, alpha)))
+
+
+@pytest.mark.parametrize(("rate", "difference"), [(0.35, 0.3), (0.6, 0.35), (0.9, -0.4)])
+def test_an_exact_unpaired_plan_takes_the_first_size_that_delivers(rate, difference):
+    plan = ask("plans/unpaired", baseline_rate=rate, difference=difference, method="exact")
+    assert plan.n == next(n for n in range(1, 100) if fishers_power(rate, difference, n) >= 0.8)
+    found = ask("plans/unpaired", baseline_rate=rate, n=plan.n, method="exact").difference
+    assert fishers_power(rate, found, plan.n) == close(0.8, 1e-6)
+
+
+def test_the_exact_plans_approximation_for_large_groups_joins_its_sum():
+    summed, approximated = (
+        ask("plans/unpaired", baseline_rate=0.485, difference=0.03, n=n, method="exact").power for n in (3999, 4001)
+    )
+    assert approximated == pytest.approx(summed, abs=0.006)
