@@ -97,6 +97,11 @@ from .analyses.verdicts.batch import judge_batch as judge_batch
 from .analyses.verdicts.records import Run as Run
 from .analyses.verdicts.runs import VerdictRequest as VerdictRequest
 from .analyses.verdicts.runs import judge as judge
+from .analyses.verdicts.suites.request import Aggregate as Aggregate
+from .analyses.verdicts.suites.request import Reference as Reference
+from .analyses.verdicts.suites.request import SuiteRequest as SuiteRequest
+from .analyses.verdicts.suites.request import SuiteRun as SuiteRun
+from .analyses.verdicts.suites.suite import judge_suite as judge_suite
 from .api.app import create_app as create_app
 from .contract.limits import Limits as Limits
 from .contract.refusal import FieldError as FieldError
@@ -118,6 +123,8 @@ from .decision.verdict import GuardrailStatus as GuardrailStatus
 from .decision.verdict import GuardrailVerdict as GuardrailVerdict
 from .decision.verdict import NextStep as NextStep
 from .decision.verdict import Outcome as Outcome
+from .decision.verdict import ProbabilityOfImprovement as ProbabilityOfImprovement
+from .decision.verdict import TaskVerdict as TaskVerdict
 from .decision.verdict import Verdict as Verdict
 from .readers.options import DecimalMark as DecimalMark
 from .readers.options import Layout as Layout
@@ -128,7 +135,9 @@ from .readers.score_files import compare_files as compare_files
 from .readers.source import Source as Source
 from .scores.mean import MeanResult as MeanResult
 from .scores.mean import ReplicateSpread as ReplicateSpread
+from .scores.mean import TaskMean as TaskMean
 from .scores.paired_table import PairedTable as PairedTable
+from .scores.scores import Average as Average
 from .scores.scores import Missing as Missing
 from .scores.scores import Scores as Scores
 from .settings import Settings as Settings

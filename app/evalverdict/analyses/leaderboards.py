@@ -1,5 +1,6 @@
 """Many systems on the same items: who is really ahead, and by how much the top score flatters."""
 
+import itertools
 from collections import Counter
 from dataclasses import dataclass
 from typing import Annotated
@@ -18,16 +19,15 @@ from evalverdict.contract.text import listing
 from evalverdict.decision.criteria import Direction
 from evalverdict.scores.alignment import align
 from evalverdict.scores.all_pairs import compare_pairs
-from evalverdict.scores.mean import MeanResult, mean_of, shared_design_caveats
-from evalverdict.scores.scores import Scores
+from evalverdict.scores.mean import MeanResult, bounds_of, mean_of
+from evalverdict.scores.scores import Scores, count_tasks
 from evalverdict.scores.system import System
+from evalverdict.scores.weaknesses import few_replicates, shared_design_caveats
 from evalverdict.stats.numerics import ROUNDING, Floats, Ints, at_most, generator
 from evalverdict.stats.selection import corrected_best, order_by_content
 
 
 class LeaderboardRules(ScoreRules):
-    correction: Correction = Correction.HOLM
-    """The correction for testing many pairs."""
     include_pairs: Flag = True
     """Whether to return every pair's test."""
     seed: Seed = 0
@@ -52,16 +52,23 @@ class LeaderboardRequest(LeaderboardRules):
         if self.baseline_name is not None and self.baseline_name not in names:
             raise Refusal.at("/baseline_name", f"Is none of the systems, which are {listing(names, most=20)}")
 
+    @across_fields
+    def _check_tasks(self) -> None:
+        self.check_has_tasks(self.systems)
+
     def workload(self) -> Workload:
         count = len(self.systems)
         sides = combined(
-            (system.workload() for system in self.systems), "set `include_pairs: false`, or send fewer systems"
+            (system.workload() for system in self.systems), "set `include_pairs: false`, or send fewer systems or tasks"
         )
         pairs = count if self.baseline_name else count * (count - 1) // 2
         longest = max(len((system.name or "").encode(errors="replace")) for system in self.systems)
+        tasks = count_tasks(self.systems)
+        strata = tasks * self.by_task * pairs
+        by_task = tasks * (2e-4 * count + 2e-3 * bool(self.baseline_name)) + 1e-7 * strata
         return sides._replace(
-            seconds=sides.seconds + 5e-6 * pairs + sides.scores * (1.5e-6 + 5e-11 * count**2),
-            memory=pairs * self.include_pairs * (500 + 6 * longest),
+            seconds=sides.seconds + 5e-6 * pairs + sides.scores * (1.5e-6 + 5e-11 * count**2) + by_task,
+            memory=pairs * self.include_pairs * (500 + 6 * longest) + 4000 * tasks * count + 16 * strata,
             systems=count,
         )
 
@@ -75,6 +82,8 @@ class LeaderboardRow(MeanResult):
     """The best place that it could truly have: 1 + the systems significantly better. Null with `baseline_name`."""
     rank_high: int | None
     """The worst: the number of systems - those significantly worse. Null with `baseline_name`."""
+    regressed_tasks: list[str] | None = None
+    """With `baseline_name` and tasks: those on which a comparison with the baseline would say `regressed`."""
 
 
 # A plain dataclass, as a thousand systems have half a million pairs.
@@ -130,7 +139,7 @@ class Leaderboard(Result):
 
 
 def _ranks(systems: list[System], sign: int) -> Ints:
-    gains = sign * np.array([system.summary.mean for system in systems])
+    gains = sign * np.array([system.estimate for system in systems])
     magnitudes = np.array([system.summary.magnitude for system in systems])
     ahead = gains[None, :] - gains[:, None] > ROUNDING * np.maximum.outer(magnitudes, magnitudes)
     return np.asarray(1 + ahead.sum(axis=1))
@@ -146,9 +155,16 @@ def _family(names: list[str], baseline_name: str | None) -> tuple[Ints, Ints]:
 
 
 def _corrected_estimate(systems: list[System], sign: int, seed: int) -> float:
-    clusters, by_name = systems[0].clusters, sorted(systems, key=lambda system: system.name or "")
-    totals = np.array([each.item_means if clusters is None else clusters.totals(each.item_means) for each in by_name])
-    sizes = np.ones(systems[0].n_units) if clusters is None else clusters.sizes.astype(float)
+    by_name = sorted(systems, key=lambda system: system.name or "")
+    averaging, n_items = by_name[0].averaging, by_name[0].layout.n_items
+    if all(system.even for system in systems):
+        totals = np.array([averaging.of_units(each.item_means) for each in by_name])
+        sizes = averaging.of_units(np.ones(n_items))
+    else:
+        # A half moves each estimate by its own residuals, so that its mix of tasks and weights plays no part.
+        sizes = averaging.of_units(np.mean([each.averaging.weights for each in by_name], axis=0)) + 1e-9 / n_items
+        moves = (averaging.of_units(each.averaging.residuals(each.item_means)) for each in by_name)
+        totals = np.array([each.estimate * sizes + move for each, move in zip(by_name, moves, strict=True)])
     order = order_by_content(totals, sizes)
     for row in totals:
         row[:] = sign * row[order]
@@ -158,12 +174,12 @@ def _corrected_estimate(systems: list[System], sign: int, seed: int) -> float:
 
 def _winner(systems: list[System], request: LeaderboardRequest) -> Winner:
     top, sign = systems[0], request.direction.sign
-    corrected = _corrected_estimate(systems, sign, request.seed) if top.n_units > 1 else None
-    usual, strict = top.bounds(request.alpha), top.bounds(request.alpha / len(systems))
+    corrected = _corrected_estimate(systems, sign, request.seed) if top.testable else None
+    usual, strict = bounds_of(top, request.alpha), bounds_of(top, request.alpha / len(systems))
     bounds = usual and strict and ((strict[0], usual[1]) if sign > 0 else (usual[0], strict[1]))
     return Winner(
         name=top.name or "",
-        estimate=top.summary.mean,
+        estimate=top.estimate,
         corrected_estimate=corrected,
         interval=interval_of(bounds, 1 - request.alpha),
     )
@@ -171,12 +187,38 @@ def _winner(systems: list[System], request: LeaderboardRequest) -> Winner:
 
 def _caveats(systems: list[System], p_values: Floats, request: LeaderboardRequest) -> list[Caveat]:
     warnings = shared_design_caveats(systems)
+    # The pair that knows least: the system with the fewest replicates, and the next, which may have none.
+    degrees = sorted(system.replicate_error.degrees_of_freedom for system in systems)
+    warnings += few_replicates(degrees[0], degrees[1] if degrees[-1] < np.inf else np.inf)
     if np.isnan(p_values).any():
         warnings.append(caveat("too_few", "There are too few items or clusters to test pairs. Give at least 6."))
     if request.baseline_name is None and len(systems) > 2 and request.correction not in {"holm", "bonferroni"}:
         message = "The rank ranges hold together only under a family-wise correction. Use `holm`."
         warnings.append(caveat("ranks_not_simultaneous", message))
     return warnings
+
+
+def _regressed_tasks(
+    systems: list[System], first: Ints, second: Ints, request: LeaderboardRequest, limits: Limits
+) -> dict[str, list[str]]:
+    """For each system but the baseline. Its tasks are one family, as in a comparison."""
+    if not (tasks := list(systems[0].of_tasks)):
+        return {}
+    tests = [compare_pairs([system.of_tasks[task] for system in systems], first, second, limits) for task in tasks]
+    p_values = np.nan_to_num(np.column_stack([test.p_values for test in tests]), nan=1.0)
+    worse = request.direction.sign * np.column_stack([test.differences for test in tests]) < 0
+    regressed = worse & at_most(ADJUST[request.correction](p_values), request.alpha)
+    return {
+        systems[row].name or "": list(itertools.compress(tasks, own))
+        for row, own in zip(second, regressed, strict=True)
+    }
+
+
+def _regression_caveats(regressed: dict[str, list[str]]) -> list[Caveat]:
+    if not (names := [name for name, tasks in regressed.items() if tasks]):
+        return []
+    message = f"Against the baseline, {listing(names)} regressed on some task. The ranks are about the average, so look"
+    return [caveat("task_regressed", f"{message} at each row's `regressed_tasks` before you act.")]
 
 
 def _nullable(values: Floats, p_values: Floats) -> list[float | None]:
@@ -189,7 +231,7 @@ def rank_systems(request: LeaderboardRequest, limits: Limits | None = None) -> L
     bare = {
         f"/systems/{index}": each.model_copy(update={"metrics": None}) for index, each in enumerate(request.systems)
     }
-    given, warnings, _ = align(bare, request.missing)
+    given, warnings, _ = align(bare, request)
     ranks = _ranks(given, request.direction.sign)
     order = np.argsort(ranks, kind="stable")
     systems = [given[index] for index in order]
@@ -200,12 +242,14 @@ def rank_systems(request: LeaderboardRequest, limits: Limits | None = None) -> L
     significant = at_most(adjusted, request.alpha) & ~np.isnan(p_values)
     beaten_by, beats = (np.bincount(rows[significant], minlength=count) for rows in (first, second))
     ranged = request.baseline_name is None
+    regressed = {} if ranged else _regressed_tasks(systems, first, second, request, limits or Limits())
     rows = [
         LeaderboardRow(
             **dict(mean_of(system, 1 - request.alpha, request.alpha)),
             rank=int(ranks[order[row]]),
             rank_low=1 + int(beaten_by[row]) if ranged else None,
             rank_high=count - int(beats[row]) if ranged else None,
+            regressed_tasks=regressed.get(names[row]),
         )
         for row, system in enumerate(systems)
     ]
@@ -216,7 +260,7 @@ def rank_systems(request: LeaderboardRequest, limits: Limits | None = None) -> L
         pairs = list(map(Pair, baselines, candidates, differences.tolist(), *tests))
     return Leaderboard(
         method=methods.pop() if len(methods) == 1 else "mixed",
-        warnings=warnings + _caveats(systems, p_values, request),
+        warnings=warnings + _regression_caveats(regressed) + _caveats(systems, p_values, request),
         direction=request.direction,
         correction=request.correction,
         rows=rows,

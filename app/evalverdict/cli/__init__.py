@@ -54,19 +54,30 @@ def compare(
         list[Path],
         typer.Argument(metavar="FILE_OR_FOLDER...", help="Logs of lm-eval, Inspect, promptfoo and others, or tables."),
     ],
-    metric: flags.Metric = None,
+    metric: Annotated[
+        list[str] | None,
+        typer.Option(help="The column or scorer to judge. Of several, each task takes the first it has."),
+    ] = None,
     baseline_name: Annotated[str | None, typer.Option(help="The system to beat. [default: the first]")] = None,
     candidate_name: flags.CandidateName = None,
     direction: Annotated[
         str | None, typer.Option(help="higher_is_better or lower_is_better. [default: the file's, else higher]")
     ] = None,
     where: flags.Where = None,
-    filter: Annotated[str | None, typer.Option(help="Which of lm-eval's filters to read.")] = None,
+    filter: Annotated[
+        list[str] | None, typer.Option(help="lm-eval's filter. Of several, each task takes the first it has.")
+    ] = None,
     layout: Annotated[str | None, typer.Option(help="long (a score a row) or wide (a system a column).")] = None,
     system_column: flags.SystemColumn = None,
     item_column: Annotated[str | None, typer.Option(help="The column that names the item, or 'row'.")] = None,
     cluster_column: Annotated[str | None, typer.Option(help="The column or metadata key that groups items.")] = None,
     replicate_column: Annotated[str | None, typer.Option(help="The column that names the example set.")] = None,
+    task_column: Annotated[str | None, typer.Option(help="The column or metadata key that names the task.")] = None,
+    weight_column: Annotated[str | None, typer.Option(help="The column that holds each score's weight.")] = None,
+    average: Annotated[str | None, typer.Option(help="items or tasks. [default: the file's, else items]")] = None,
+    task_weights: Annotated[
+        str | None, typer.Option(metavar="JSON_OR_FILE", help='For the average over tasks: {"math": 2, "code": 1}.')
+    ] = None,
     decimal: flags.Decimal = None,
     score_values: flags.ScoreValues = None,
     records: flags.Records = None,
@@ -84,9 +95,7 @@ def compare(
         float | None, typer.Option(help="The smallest gain that matters. [default: 0]")
     ] = None,
     improvement_mode: Annotated[str | None, typer.Option(help="absolute (default) or relative.")] = None,
-    correction: Annotated[
-        str | None, typer.Option(help="holm (default), bonferroni, benjamini_hochberg or none.")
-    ] = None,
+    correction: flags.Correction = None,
     include_pairs: Annotated[bool, typer.Option(help="Return every pair of a leaderboard.")] = True,
     seed: Annotated[int | None, typer.Option(help="Fixes the splits that correct the winner's score.")] = None,
     hypothesis_id: flags.HypothesisId = None,
@@ -123,6 +132,13 @@ def judge(
     where: flags.Where = None,
     system_column: flags.SystemColumn = None,
     seed_column: Annotated[str | None, typer.Option(help="The column that holds the seed.")] = None,
+    task_column: Annotated[str | None, typer.Option(help="The column that names the task, to judge a suite.")] = None,
+    aggregate: Annotated[str | None, typer.Option(help="For a suite: mean (default) or interquartile_mean.")] = None,
+    references: Annotated[
+        str | None,
+        typer.Option(metavar="JSON_OR_FILE", help='The scores to map to 0 and 1: {"pong": {"low": -21, "high": 15}}.'),
+    ] = None,
+    correction: flags.Correction = None,
     terminal_column: Annotated[str | None, typer.Option(help="The column that says how a run ended.")] = None,
     good_endings: Annotated[
         list[str] | None, typer.Option(metavar="WORDS", help="More words there that mean a run ended well.")

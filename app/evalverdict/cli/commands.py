@@ -18,7 +18,7 @@ from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.results import Result
 from evalverdict.contract.text import printable
 from evalverdict.readers.options import RunFileOptions, ScoreFileOptions
-from evalverdict.readers.source import unreadable
+from evalverdict.readers.source import Source, unreadable
 from evalverdict.reports.content.files import files_report
 from evalverdict.reports.content.report import Report
 from evalverdict.reports.content.verdicts import runs_report
@@ -29,6 +29,7 @@ from evalverdict.settings import load_settings
 
 Flags = dict[str, Any]
 _OUTPUT_FLAGS = {"paths", "as_json", "markdown", "html", "gate", "fail_on"}
+_MAY_BE_FILES = ("references", "task_weights")
 _OPTIONS = {*ScoreFileOptions.model_fields, *RunFileOptions.model_fields}
 
 
@@ -76,8 +77,22 @@ def _with_flags(message: str) -> str:
     return re.sub(r"`(?P<quoted>\w+)`|^/(?P<pointer>\w+)(?=:)", flag, message)
 
 
+def _json_text(given: str) -> str:
+    """JSON as it was typed, or that of the file which it names."""
+    if given.lstrip().startswith("{") or not given.strip():
+        return given
+    try:
+        with Source(given, Path(given)).text() as text:
+            return text.read().strip() or "{}"
+    except OSError as error:
+        raise unreadable(
+            given, f"It cannot be read ({error.strerror}). Check the path, or give a JSON object"
+        ) from None
+
+
 def _as_text(flags: Flags) -> dict[str, list[str]]:
     given = {name: value for name, value in flags.items() if name not in _OUTPUT_FLAGS and value is not None}
+    given |= {name: _json_text(given[name]) for name in _MAY_BE_FILES if name in given}
     listed = {name: value if isinstance(value, list | tuple) else [value] for name, value in given.items()}
     return {
         name: [each if isinstance(each, str) else json.dumps(each) for each in values]

@@ -20,6 +20,7 @@ Paired = Annotated[
     Option("--paired/--no-paired", " /--unpaired", help="Both sides ran on the same items or seeds. [default: paired]"),
 ]
 Alpha = Annotated[float | None, Option(help="The two-sided significance level. [default: 0.05]")]
+Correction = Annotated[str | None, Option(help="holm (default), bonferroni, benjamini_hochberg or none.")]
 Scale = Annotated[str | None, Option(help="linear (default) or log.")]
 HypothesisId = Annotated[str | None, Option(help="Comes back in the verdict.")]
 Sequential = Annotated[bool, Option(help="Stay valid however often you look.")]

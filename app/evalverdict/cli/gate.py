@@ -54,8 +54,12 @@ class Gate:
             found.add(GuardrailStatus.BREACHED)
         if found & self._fail_on:
             return GATE_FAILED
+        status = _STATUS[verdict.next_step.action] if self._by_action else 0
+        regressed = [task.name for task in verdict.tasks or () if task.verdict is Outcome.REGRESSED]
+        if regressed and not status and (self._by_action or self._fail_on):
+            complain(f"note: The task {listing(regressed)} regressed. To fail on that, use --fail-on task_regressed.")
         if self._by_action:
-            return _STATUS[verdict.next_step.action]
+            return status
         if breached and self._fail_on:
             complain(
                 f"note: The guardrail {listing(breached)} is breached. To fail on that, use --gate or add breached."

@@ -1,6 +1,7 @@
 """Warnings that more than one analysis gives."""
 
 from evalverdict.contract.results import Caveat, caveat
+from evalverdict.contract.text import listing
 from evalverdict.stats.difference import DifferenceTest
 from evalverdict.stats.ttest import lopsided
 
@@ -34,6 +35,15 @@ def few_runs(sizes: tuple[int, int], advice: str) -> list[Caveat]:
         return []
     cause = f"One side has only {min(sizes)} against {max(sizes):,}, which is too few to show its own noise."
     return [caveat("few_runs", f"{cause} {advice}")]
+
+
+def small_tasks(names: list[str], unit: str) -> list[Caveat]:
+    """For tasks whose whole weight lies on one item, cluster or run."""
+    message = (
+        f"One {unit} is all that {listing(names)} has, which cannot show its noise. "
+        f"It was taken to be at least as noisy as the other tasks. Add {unit}s there."
+    )
+    return [caveat("small_task", message)] if names else []
 
 
 def of_test(test: DifferenceTest, needed: str, constant: Caveat = CONSTANT) -> list[Caveat]:

@@ -37,6 +37,8 @@ class Measurement:
     """Whether the candidate has only one run."""
     shrinks: bool = True
     """Whether a larger `n` would shrink the whole standard error, as a forecast assumes."""
+    average: str = "mean"
+    """What each side's figure is."""
 
 
 class Failure(NamedTuple):

@@ -95,7 +95,7 @@ class Judgement(Result):
     p_value: float | None = None
     """Two-sided; null with too few runs or items."""
     adjusted_p_value: float | None = None
-    """In a batch: the corrected p-value that decided the verdict."""
+    """In a batch, or for a task: the corrected p-value that decided the verdict."""
     e_value: float | None = None
     """With `sequential`: the evidence against no change, at most 1e300. `p_value` is min(1, 1/e)."""
     significance_threshold: float
@@ -107,7 +107,10 @@ class Judgement(Result):
     equivalent: bool = False
     """Whether the improvement's interval lies within plus and minus the threshold."""
     n: int | None = None
-    """Pairs of runs or items; unpaired, the smaller group; against a `target`, the candidate's runs."""
+    """Pairs of runs or items; unpaired, the smaller group; against a `target`, the candidate's runs.
+
+    In a suite of runs it counts those of one task.
+    """
 
 
 class GuardrailVerdict(Judgement):
@@ -117,10 +120,33 @@ class GuardrailVerdict(Judgement):
     """Whether the guardrail held."""
 
 
-class Verdict(Judgement):
-    """Whether a change is real, and what to do next."""
-
+class _Guarded(Judgement):
     detectable_difference: float | None = None
     """The true `difference` that this much data finds 80% of the time; null if there is none."""
     guardrails: list[GuardrailVerdict]
-    """One for each guardrail, in the order given."""
+    """One for each guardrail, in the order given. They apply to a whole suite, so a task has none."""
+
+
+class TaskVerdict(_Guarded):
+    """The verdict on one task of a suite, decided on its `adjusted_p_value`."""
+
+    name: str
+    """The task's name."""
+
+
+class ProbabilityOfImprovement(Record):
+    """The chance that a run of the candidate beats a run of the baseline, on a task picked at random."""
+
+    estimate: float
+    """A tie counts half."""
+    interval: Interval | None
+    """At 1 - `applied_alpha`, for one look; null with one run a task."""
+
+
+class Verdict(_Guarded):
+    """Whether a change is real, and what to do next."""
+
+    tasks: list[TaskVerdict] | None = None
+    """Each task by itself, in the order met; null without tasks, or when failed."""
+    probability_of_improvement: ProbabilityOfImprovement | None = None
+    """For a suite of runs; else null."""

@@ -5,17 +5,19 @@ import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
-from typing import Annotated, Any, Self, get_origin
+from typing import Annotated, Any, ClassVar, Self, get_origin
 
 import pydantic_core
 from pydantic import Field, TypeAdapter, ValidationError, field_validator
 
 from evalverdict.analyses.comparisons.rules import ComparisonRules, ItemLoopRules
 from evalverdict.analyses.leaderboards import LeaderboardRules
+from evalverdict.analyses.verdicts.suites.request import SuiteRules
 from evalverdict.contract.fields import Name, PositiveCount
 from evalverdict.contract.refusal import Refusal, pointer_to
 from evalverdict.contract.requests import Request, across_fields, parse
 from evalverdict.decision.criteria import Direction, LoopRules, MetricRules, RunRules
+from evalverdict.scores.scores import Average
 
 _VALUE_GIVEN = re.compile(r"([^=]+)=([^,=]*)(?:,|$)")
 Names = Annotated[list[Name], Field(max_length=1000, fail_fast=True, default_factory=list)]
@@ -67,7 +69,15 @@ def _pairs(text: str) -> Iterator[tuple[str, str]]:
         start = found.end()
 
 
+def _alternatives(text: str | None) -> list[str]:
+    """A name may itself hold a comma, so the whole text goes before its parts."""
+    return list(dict.fromkeys(filter(None, [text, *map(str.strip, (text or "").split(","))])))
+
+
 class FileOptions(LoopRules):
+    may_list: ClassVar[tuple[str, ...]] = ()
+    """The options that take several names, with commas between them."""
+
     metric: Name | None = None
     """The column or scorer to judge. Needed when there are several."""
     where: Names
@@ -76,6 +86,8 @@ class FileOptions(LoopRules):
     """The changed system."""
     system_column: Name | None = None
     """The column that names the system, if it has no usual name; or `file` or `folder`, for a system in each."""
+    task_column: Name | None = None
+    """The column, or key of an item's metadata, that names the benchmark, subject or game. Runs are then a suite."""
     decimal: DecimalMark | None = None
     """The decimal mark. Needed only when the numbers can be read both ways."""
     score_values: Names
@@ -96,6 +108,8 @@ class FileOptions(LoopRules):
                 data[name] = texts
             elif get_origin(cls.model_fields[name].annotation) is list:
                 data[name] = _typed(_adapters(cls)[name], texts)
+            elif name in cls.may_list:
+                data[name] = ",".join(dict.fromkeys(texts))
             elif len(set(texts)) > 1:
                 raise Refusal.at(pointer_to(name), "Is given more than once; give it one value")
             else:
@@ -127,18 +141,33 @@ class FileOptions(LoopRules):
             conditions.setdefault(column.strip(), []).append(value.strip())
         return conditions
 
+    def metrics(self) -> list[str]:
+        """The names that `metric` may stand for, the first choice first."""
+        return _alternatives(self.metric)[: None if "metric" in self.may_list else 1]
+
     def named_columns(self) -> list[str]:
-        named = [value for option, value in self if option.endswith("_column") or option == "metric"]
-        return [*filter(None, named), *self.conditions(), *(guardrail.name for guardrail in self.guardrails)]
+        named = [value for option, value in self if option.endswith("_column")]
+        return [
+            *self.metrics(),
+            *filter(None, named),
+            *self.conditions(),
+            *(guardrail.name for guardrail in self.guardrails),
+        ]
 
 
 class ScoreFileOptions(ComparisonRules, LeaderboardRules, FileOptions, ItemLoopRules):
     """Files of per-item results, and how to read and compare them."""
 
+    may_list = ("metric", "filter")
+
+    metric: Name | None = None
+    """The column or scorer to judge. Of a list, such as `acc_norm,exact_match`, each task takes the first it has."""
+    average: Average | None = None
+    """How tasks make one figure. If not given, the way that gives the file's own figure for a group, or `items`."""
     baseline_name: Name | None = None
     """The system to beat. If not given, the first one met. With `candidate_name` it picks one pair."""
     filter: Name | None = None
-    """Which of lm-evaluation-harness's filters to read."""
+    """Which of lm-evaluation-harness's filters to read. Of a list with commas, each task takes the first it has."""
     layout: Layout | None = None
     """A table's shape. If not given, wide when nothing else explains its several columns of scores."""
     item_column: Name | None = None
@@ -147,13 +176,23 @@ class ScoreFileOptions(ComparisonRules, LeaderboardRules, FileOptions, ItemLoopR
     """The column, or key of an item's metadata, that names its passage, subject or repository."""
     replicate_column: Name | None = None
     """The column that names the few-shot example set, wording or order."""
+    weight_column: Name | None = None
+    """The column, or key of an item's metadata, that holds each score's weight, such as its number of words."""
     reducer: Name | None = None
     """How an Inspect sample's epochs become one score, such as `mean` or `pass_at_2`. If not given, the log's way."""
     n_items: PositiveCount | None = None
     """How many items were run, for files that list only the successes."""
 
+    @field_validator(*may_list, mode="before")
+    @classmethod
+    def _join_names(cls, given: Any) -> Any:
+        return ",".join(given) if isinstance(given, list) and all(isinstance(name, str) for name in given) else given
 
-class RunFileOptions(MetricRules, FileOptions, RunRules):
+    def filters(self) -> list[str]:
+        return _alternatives(self.filter)
+
+
+class RunFileOptions(SuiteRules, MetricRules, FileOptions, RunRules):
     """Tables with one run a row, and how to read and judge them."""
 
     direction: Direction | None = None  # type: ignore[assignment]
@@ -171,3 +210,9 @@ class RunFileOptions(MetricRules, FileOptions, RunRules):
     @classmethod
     def _read_bare_deviation(cls, given: Any) -> Any:
         return {"standard_deviation": given} if isinstance(given, int | float) else given
+
+    @across_fields
+    def _check_suite(self) -> None:
+        changed = [name for name, field in SuiteRules.model_fields.items() if getattr(self, name) != field.default]
+        if changed and self.task_column is None:
+            raise Refusal.at(f"/{changed[0]}", "Applies to runs on several tasks; set `task_column` too")

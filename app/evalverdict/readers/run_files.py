@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from evalverdict.analyses.verdicts.runs import VerdictRequest, judge
+from evalverdict.analyses.verdicts.suites.request import SuiteRequest, SuiteRules
+from evalverdict.analyses.verdicts.suites.suite import judge_suite
 from evalverdict.contract.limits import Limits
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import parse
@@ -50,9 +52,10 @@ def judge_files(sources: Sequence[Source], options: RunFileOptions, limits: Limi
     settled = dict(options) | {"name": metric, "direction": direction, "paired": paired}
     spec = {option: settled[option] for option in ("name", *MetricRules.model_fields)}
     rules = {option: settled[option] for option in RunRules.model_fields}
-    request = parse(VerdictRequest, rules | runs | {"metric_spec": spec})
+    rules |= {option: settled[option] for option in SuiteRules.model_fields if options.task_column}
+    request = parse(SuiteRequest if options.task_column else VerdictRequest, rules | runs | {"metric_spec": spec})
     limits.admit(request.workload())
-    verdict = judge(request)
+    verdict = judge_suite(request) if isinstance(request, SuiteRequest) else judge(request)
     for each in tables:
         reading.warnings += each.table.warnings
         if each.by_commit:
@@ -101,9 +104,12 @@ def _sides(file: str, systems: list[str], options: RunFileOptions, *, in_order: 
 
 
 def _check_one_task(table: RunTable, sides: Sequence[str], name: str, runs: list[dict[str, Any]]) -> None:
-    seeds = Counter(run["seed"] for run in runs if run["seed"] is not None)
-    if repeated := [seed for seed, count in seeds.items() if count > 1]:
-        cause = f"{quoted(name)} has {seeds[repeated[0]]} runs with seed {quoted(repeated[0])}"
-        raise ambiguous(table.table.file, f"{cause}. Pick one task, or remove the reruns", "where", table.splits(sides))
-    if not seeds and table.tasks(sides) > 1:
-        raise ambiguous(table.table.file, "It holds runs of several tasks", "where", table.splits(sides))
+    seeds = Counter((run["task"], run["seed"]) for run in runs if run["seed"] is not None)
+    as_suite = "To judge several tasks as a suite, set `task_column`. Otherwise pick one"
+    if repeated := [key for key, count in seeds.items() if count > 1]:
+        task, seed = repeated[0]
+        cause = f"{quoted(name)} has {seeds[task, seed]} runs with seed {quoted(seed)}"
+        cause += f". {as_suite}, or remove the reruns" if task is None else f" on {quoted(task)}. Remove the reruns"
+        raise ambiguous(table.table.file, cause, "where", table.splits(sides))
+    if not seeds and not table.task and table.tasks(sides) > 1:
+        raise ambiguous(table.table.file, f"It holds runs of several tasks. {as_suite}", "where", table.splits(sides))

@@ -29,12 +29,13 @@ class RunTable:
         self.options = options
         self.seed = roles.role_column(table, options, "seed_column", names.SEED)
         self.terminal = roles.role_column(table, options, "terminal_column", names.TERMINAL)
+        self.task = roles.role_column(table, options, "task_column", ())
         by_place = roles.system_by_place(table, options)
-        system = None if by_place else roles.role_column(table, options, "system_column", names.SYSTEM)
+        system = None if by_place else roles.role_column(table, options, "system_column", names.SYSTEM, {self.task})
         self.by_commit = bool(table.loop and not system and not by_place and name is None)
         labelled = bool(system or self.seed or self.terminal or options.where)
         self.table = with_gaps(without_summaries(table, system, self.seed), labelled=labelled)
-        self.taken = {self.seed, self.terminal, system, *run_rows.id_columns(table), *loops.notes(table)}
+        self.taken = {self.seed, self.terminal, self.task, system, *run_rows.id_columns(table), *loops.notes(table)}
         self.metrics = roles.score_columns(self.table, self.taken)
         if system is not None:
             self.systems = roles.system_names(self.table, system)
@@ -58,6 +59,7 @@ class RunTable:
         blank = [None] * table.frame.height
         seeds = roles.seeds(table.frame[self.seed]) if self.seed else blank
         terminals = run_rows.endings(table, self.terminal, self.options.good_endings)
+        tasks = roles.filled(table, self.task) if self.task else blank
         choices = [names.unprefixed(column) for column in self.metrics]
         columns = {name: roles.named_column(table, name, "metric", choices) for name in metrics}
         values = {name: self._values(column, rows) for name, column in columns.items()}
@@ -65,9 +67,10 @@ class RunTable:
             {
                 "seed": seed,
                 "terminal": terminal,
+                "task": task,
                 "metrics": {name: column[index] for name, column in values.items()},
             }
-            for index, (seed, terminal) in enumerate(zip(seeds, terminals, strict=True))
+            for index, (seed, terminal, task) in enumerate(zip(seeds, terminals, tasks, strict=True))
         ]
 
     def _values(self, column: str, rows: pl.Series) -> list[float | None]:
@@ -77,11 +80,14 @@ class RunTable:
     def splits(self, sides: Sequence[str]) -> list[str]:
         """Conditions that might leave one task."""
         frame = self.table.frame.filter(self.systems.is_in(sides)).drop(LINE, DOCUMENT, strict=False)
-        keys = [self.systems.filter(self.systems.is_in(sides)).rename(LINE), *([frame[self.seed]] if self.seed else [])]
+        keys = [
+            self.systems.filter(self.systems.is_in(sides)).rename(LINE),
+            *(frame[name] for name in {self.seed, self.task} if name),
+        ]
         splitting = [
             column
             for column in frame
-            if column.name != self.seed and 1 < column.n_unique() <= frame.height // 2
+            if column.name not in {self.seed, self.task} and 1 < column.n_unique() <= frame.height // 2
             if names.plain(column.name) in names.TASK
             or (self.seed and not pl.DataFrame([*keys, column]).is_duplicated().any())
         ]

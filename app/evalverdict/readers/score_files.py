@@ -15,11 +15,13 @@ from evalverdict.contract.text import counted, quoted
 from evalverdict.readers.folders.order import by_listing
 from evalverdict.readers.options import ScoreFileOptions
 from evalverdict.readers.reading import Reading
+from evalverdict.readers.samples.averages import default_average
 from evalverdict.readers.samples.headlines import reported
 from evalverdict.readers.samples.metric import corpus_caveats, direction_of
 from evalverdict.readers.samples.part import Systems
 from evalverdict.readers.samples.scores import as_scores, further_names
 from evalverdict.readers.samples.systems import ScoreFiles
+from evalverdict.readers.samples.tasks import TaskColumn
 from evalverdict.readers.source import Source, ambiguous
 from evalverdict.readers.tables.roles import named_system
 from evalverdict.scores.mean import MeanResult
@@ -41,13 +43,15 @@ def compare_files(sources: Sequence[Source], options: ScoreFileOptions, limits: 
         limits.hold("max_scores", sum(len(part.scores) for part in each), "scores for one system")
     parts = files.lined_up(parts)
     further, left_out = further_names(parts, (each.name for each in options.guardrails)) if candidate else ([], [])
-    scores = dict(zip(parts, as_scores(parts, set(further)), strict=True))
+    tasks = TaskColumn(parts, options)
+    scores = dict(zip(parts, as_scores(parts, set(further), tasks), strict=True))
+    average = default_average(parts, scores, options)
     direction, of_direction = direction_of(parts, metric, options)
     warnings = list({warning.message: warning for warning in reading.warnings}.values())
-    warnings += left_out + of_direction + corpus_caveats(parts, metric)
+    warnings += left_out + tasks.warnings + of_direction + corpus_caveats(parts, metric)
 
     def request(model: type[AnyRequest], **fields: Any) -> AnyRequest:
-        given = dict(options) | {"direction": direction}
+        given = dict(options) | {"direction": direction} | average
         shared = {name: value for name, value in given.items() if name in model.model_fields and name != "metric"}
         parsed = parse(model, shared | fields)
         limits.admit(parsed.workload())

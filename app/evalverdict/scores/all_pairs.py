@@ -1,31 +1,28 @@
-"""The comparison's own p-value for many pairs of systems at once, from one matrix product."""
+"""The comparison's own p-value for many pairs of systems at once, from matrix products."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from evalverdict.contract.limits import Limits, Workload
+from evalverdict.scores.boundary import item_size, outcomes
 from evalverdict.scores.choice import Choice, Kind, choose_paired
 from evalverdict.scores.item_tests import paired_test
 from evalverdict.scores.system import System
-from evalverdict.stats.clusters import boundary_variance
+from evalverdict.stats.clusters import Clusters
 from evalverdict.stats.distributions import t_p_value
 from evalverdict.stats.mcnemar import exact_p_value
 from evalverdict.stats.numerics import ROUNDING, Flags, Floats, Ints, batch_sizes, safe_unit
+from evalverdict.stats.shares import Error, satterthwaite
 
 
-def _products(systems: list[System], unit: float, *, passes: bool) -> Floats:
-    """The systems' cross products: of passes, or of cluster totals of residuals. Blocks of items bound the memory."""
-    clusters = systems[0].clusters
-    columns = [system.item_means for system in systems]
-    if clusters is not None:
-        columns = [clusters.totals(system.item_means - system.summary.mean) for system in systems]
-    centres = np.array([0.0 if passes or clusters else system.summary.mean for system in systems])[:, None]
+def _shared_passes(systems: list[System]) -> Floats:
+    """How many items each two systems both pass. Blocks of items bound the memory."""
     products, start = np.zeros((len(systems), len(systems))), 0
-    for size in batch_sizes(len(columns[0]), len(systems), 1 << 21):
-        block = np.array([column[start : start + size] for column in columns])
-        block = (block != 0).astype(float) if passes else (block - centres) / unit
+    for size in batch_sizes(systems[0].layout.n_items, len(systems), 1 << 21):
+        block = np.array([system.item_means[start : start + size] != 0 for system in systems], float)
         products += block @ block.T
         start += size
     return products
@@ -48,49 +45,86 @@ def _choices(systems: list[System], first: Ints, second: Ints) -> tuple[list[Cho
     return [choose_paired(kinds[code // count], kinds[code % count]) for code in met], choice_of
 
 
+def _by_side(systems: list[System], first: Ints, second: Ints) -> Iterator[tuple[int, Ints, Ints]]:
+    """A system, its pairs, and its partners in them. Each pair comes twice if its sides may be averaged differently."""
+    alike = all(system.averaging is systems[0].averaging for system in systems)
+    for own, other in [(first, second)] if alike else [(first, second), (second, first)]:
+        for pairs in Clusters(own).split():
+            yield int(own[pairs[0]]), pairs, other[pairs]
+
+
+def _squares(shares: Floats, first: Ints, second: Ints) -> Floats:
+    products = shares @ shares.T
+    return np.asarray(np.maximum(products[first, first] + products[second, second] - 2 * products[first, second], 0))
+
+
+def _item_errors(systems: list[System], first: Ints, second: Ints, scale: float) -> tuple[Error, Floats]:
+    """In units of `scale`. Also the variance that the two sides would have apart."""
+    averaging = systems[0].averaging
+    shares = np.empty((len(systems), averaging.n_cells))
+    for row, system in zip(shares, systems, strict=True):
+        row[:] = system.averaging.shares(system.item_means) / scale
+    squares = np.column_stack([_squares(own, first, second) for own in np.split(shares, averaging.starts[1:], axis=1)])
+    whole = squares.sum(axis=1) if averaging.spanned is None else _squares(averaging.unit_shares(shares), first, second)
+    errors, degrees = np.zeros(len(first)), np.full(len(first), math.inf)
+    for own, pairs, _ in _by_side(systems, first, second):
+        found = systems[own].averaging.error_of_squares(squares[pairs], whole[pairs])
+        errors[pairs] = np.maximum(errors[pairs], found.standard_error)
+        degrees[pairs] = np.minimum(degrees[pairs], found.degrees_of_freedom)
+    alone = np.einsum("sc,sc->s", shares, shares)
+    return Error(errors, degrees), alone[first] + alone[second]
+
+
+def _guards(systems: list[System], first: Ints, second: Ints) -> Floats:
+    """As `paired_guard` gives them, for pairs of 0/1 scores."""
+    totals = np.array([outcomes(system, system.mark or 1.0) for system in systems])
+    guards, sides = np.zeros((2, len(first)))
+    for own, pairs, others in _by_side(systems, first, second):
+        averaging = systems[own].averaging
+        guards[pairs] += averaging.concentration * averaging.fading(totals[others] != totals[own])
+        sides[pairs] += 1
+    sizes = np.array([math.inf if system.mark is None else item_size(system) for system in systems])
+    return np.asarray(2 * guards / sides / np.minimum(sizes[first], sizes[second]))
+
+
 def _t_p_values(
     systems: list[System], first: Ints, second: Ints, differences: Floats, units: Floats
 ) -> tuple[Floats, Flags]:
     """Also which pairs are so alike that the product has lost their variance to cancellation."""
-    n, count = systems[0].summary.n, systems[0].n_units
-    zero_one = ~np.isnan(units)
-    if count < 2:
-        return np.full(len(first), math.nan), np.zeros(len(first), bool)
     magnitude = max(system.summary.magnitude for system in systems)
     scale = safe_unit(magnitude)
-    products = _products(systems, scale, passes=False)
-    apart = products[first, first] + products[second, second]
-    squares = np.maximum(apart - 2 * products[first, second], 0)
-    sizes = np.array([math.inf if system.mark is None else system.effective_size for system in systems])
-    guards = boundary_variance(systems[0].concentration, np.minimum(sizes[first], sizes[second]))
-    replicates = np.array([(system.replicate_error / scale) ** 2 for system in systems])
-    variances = count / (count - 1) * squares / n**2 + replicates[first] + replicates[second]
-    variances[zero_one] += (units[zero_one] / scale) ** 2 * guards[zero_one]
-    degrees = np.array([min(count - 1, system.replicate_degrees) for system in systems])
-    statistics = differences / scale / np.sqrt(np.maximum(variances, 1e-300))
-    p_values = t_p_value(statistics, np.minimum(degrees[first], degrees[second]))
-    rounding = n**2 / count * (1e3 * ROUNDING * magnitude / scale) ** 2
-    return p_values, ~zero_one & (differences != 0) & (squares <= 1e-5 * apart + rounding)
+    (errors, degrees), apart = _item_errors(systems, first, second, scale)
+    rounding = (1e3 * ROUNDING * magnitude / scale) ** 2 / systems[0].n_units
+    alike = (differences != 0) & (errors**2 <= 1e-5 * apart + rounding)
+    if (zero_one := ~np.isnan(units)).any():
+        guards = _guards(systems, first[zero_one], second[zero_one])
+        errors[zero_one] = np.hypot(errors[zero_one], units[zero_one] / scale * np.sqrt(guards))
+    replicates = np.array([system.replicate_error for system in systems]) / [scale, 1]
+    errors, degrees = satterthwaite(Error(errors, degrees), Error(*replicates[first].T), Error(*replicates[second].T))
+    return t_p_value(differences / scale / np.maximum(errors, 1e-150), degrees), alike
 
 
 def compare_pairs(systems: list[System], first: Ints, second: Ints, limits: Limits) -> PairTests:
-    means = np.array([system.summary.mean for system in systems])
+    means = np.array([system.estimate for system in systems])
     magnitudes = np.array([system.summary.magnitude for system in systems])
     differences = means[second] - means[first]
     differences[np.abs(differences) <= ROUNDING * np.maximum(magnitudes[first], magnitudes[second])] = 0.0
     choices, choice_of = _choices(systems, first, second)
     exact = np.array([choice.exact for choice in choices])[choice_of]
-    p_values = np.empty(len(first))
-    if not exact.all():
-        units = np.array([choice.unit or math.nan for choice in choices])[choice_of]
-        p_values, delicate = _t_p_values(systems, first, second, differences, units)
-        p_values[systems[0].n_units < np.array([choice.fewest_units for choice in choices])[choice_of]] = math.nan
-        seconds = delicate.sum() * (1e-4 + 1e-7 * systems[0].summary.n)
+    testable = np.array([system.testable for system in systems])
+    enough = systems[0].n_units >= np.array([choice.fewest_units for choice in choices])[choice_of]
+    p_values = np.full(len(first), math.nan)
+    if len(by_t := np.flatnonzero(~exact & enough & testable[first] & testable[second])):
+        units = np.array([choice.unit or math.nan for choice in choices])[choice_of[by_t]]
+        seconds = 4e-9 * np.count_nonzero(~np.isnan(units)) * systems[0].n_units
+        limits.admit(Workload(seconds, "send fewer systems, or set `baseline_name`"))
+        p_values[by_t], delicate = _t_p_values(systems, first[by_t], second[by_t], differences[by_t], units)
+        seconds += delicate.sum() * (3e-4 + 1e-7 * systems[0].summary.n)
         limits.admit(Workload(seconds, "many systems differ by a constant; send fewer, or set `baseline_name`"))
-        for pair in np.flatnonzero(delicate):
+        for pair in by_t[delicate]:
             p_values[pair] = paired_test(systems[first[pair]], systems[second[pair]]).test.p_value
     if exact.any():
-        both = _products(systems, 1.0, passes=True)
+        both = _shared_passes(systems)
         first, second = first[exact], second[exact]
         shared = both[first, second]
         p_values[exact] = exact_p_value(both[second, second] - shared, both[first, first] - shared)

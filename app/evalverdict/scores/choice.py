@@ -8,6 +8,11 @@ from evalverdict.stats.numerics import shared_pass_mark
 _FEWEST_ZERO_ONE_UNITS = 6
 
 
+def uneven_method(system: System) -> str | None:
+    """The method's name where items do not weigh alike, for a mean and a comparison alike."""
+    return None if system.even else "stratified_t" if system.layout.stratified else "weighted_t"
+
+
 class Kind(NamedTuple):
     """All that the choice needs to know of a system."""
 
@@ -15,10 +20,11 @@ class Kind(NamedTuple):
     grouped: bool
     replicated: bool
     n_units: int
+    uneven: str | None
 
     @classmethod
     def of(cls, system: System) -> "Kind":
-        return cls(system.mark, system.grouped, system.n_replicates > 1, system.n_units)
+        return cls(system.mark, system.grouped, system.n_replicates > 1, system.n_units, uneven_method(system))
 
 
 class Choice(NamedTuple):
@@ -35,8 +41,9 @@ class Choice(NamedTuple):
 
 def choose_paired(baseline: Kind, candidate: Kind) -> Choice:
     unit = shared_pass_mark(baseline.mark, candidate.mark)
-    if not baseline.grouped and not candidate.grouped:
+    uneven = baseline.uneven or candidate.uneven
+    if not (baseline.grouped or candidate.grouped or uneven):
         return Choice("paired_t", None) if unit is None else Choice("exact_mcnemar", unit)
     fewest = 2 if unit is None else _FEWEST_ZERO_ONE_UNITS
     replicated = (baseline.replicated or candidate.replicated) and baseline.n_units >= fewest
-    return Choice("replicate_t" if replicated else "clustered_t", unit, fewest)
+    return Choice(uneven or ("replicate_t" if replicated else "clustered_t"), unit, fewest)

@@ -8,15 +8,18 @@ from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.results import Caveat, caveat
 from evalverdict.contract.scale import Scale
 from evalverdict.contract.text import listing
-from evalverdict.scores.choice import Kind, choose_paired
+from evalverdict.scores.boundary import paired_guard, unpaired_guard
+from evalverdict.scores.choice import Choice, Kind, choose_paired, uneven_method
 from evalverdict.scores.paired_table import PairedTable, paired_table
 from evalverdict.scores.system import System
-from evalverdict.stats.clusters import boundary_variance, robust_standard_error
+from evalverdict.scores.weaknesses import few_replicates
 from evalverdict.stats.difference import DifferenceTest
 from evalverdict.stats.mcnemar import ExactMcNemar
 from evalverdict.stats.moments import Moments, moments
 from evalverdict.stats.numerics import shared_pass_mark
 from evalverdict.stats.sequential import FixedBets, MixtureT
+from evalverdict.stats.share_tests import Averaged, paired_shares_t, unpaired_shares_t
+from evalverdict.stats.shares import Error, satterthwaite
 from evalverdict.stats.ttest import TTest, Untested, paired_t, welch_t
 from evalverdict.stats.two_proportions import FisherExact, Group
 
@@ -34,11 +37,14 @@ class ItemTest:
 
     @property
     def warnings(self) -> list[Caveat]:
-        return caveats.of_test(self.test, f"{self.fewest_units} independent items or clusters") + self.extra
+        needed = f"{self.fewest_units} independent items or clusters"
+        return (
+            caveats.of_test(self.test, needed + ", and 2 in some task" * (self.method == "stratified_t")) + self.extra
+        )
 
     def summary(self, system: System) -> Moments:
         """Of one system, as this test weighs it."""
-        return moments(system.unit_means) if self.by_cluster else system.summary
+        return moments(system.unit_means) if self.by_cluster else system.summary._replace(mean=system.estimate)
 
     def standard_error(self, system: System) -> float:
         return self.summary(system).standard_error if self.by_cluster else system.standard_error
@@ -48,32 +54,48 @@ def magnitude(baseline: System, candidate: System) -> float:
     return baseline.scale.magnitude(baseline.summary, candidate.summary)
 
 
+def _averaged(system: System) -> Averaged:
+    return Averaged(system.item_means, system.averaging, system.estimate)
+
+
 def paired_test(baseline: System, candidate: System, *, paired_replicates: bool = False) -> ItemTest:
     choice = choose_paired(Kind.of(baseline), Kind.of(candidate))
-    if choice.unit is None:
-        by_item = paired_t(baseline.item_means, candidate.item_means, magnitude(baseline, candidate), baseline.clusters)
-    elif choice.exact:
+    if choice.exact and choice.unit:
         table = paired_table(baseline.scores, candidate.scores)
         test = ExactMcNemar(table.candidate_only, table.baseline_only, baseline.n_scores, choice.unit)
         return ItemTest(test, choice.method, table)
-    else:
-        by_item = _guarded_t(baseline, candidate, choice.unit, choice.fewest_units)
+    by_item = _paired_by_item(baseline, candidate, choice)
     chosen = ItemTest(by_item, choice.method, fewest_units=choice.fewest_units)
     return _with_replicates(chosen, by_item, baseline, candidate, paired_replicates)
 
 
-def _guarded_t(baseline: System, candidate: System, unit: float, fewest_units: int) -> TTest:
-    differences = candidate.item_means - baseline.item_means
-    difference = paired_t(baseline.item_means, candidate.item_means, unit).difference
-    if baseline.n_units < fewest_units:
-        return Untested(difference, fewest_units / baseline.n_units)
-    guard = boundary_variance(baseline.concentration, min(baseline.effective_size, candidate.effective_size))
-    error = math.hypot(robust_standard_error(differences, baseline.clusters), unit * math.sqrt(guard))
-    return TTest(difference, error, baseline.n_units - 1)
+def _paired_by_item(baseline: System, candidate: System, choice: Choice) -> TTest:
+    if choice.unit is None and baseline.plain and candidate.plain:
+        return paired_t(baseline.item_means, candidate.item_means, magnitude(baseline, candidate))
+    test = paired_shares_t(_averaged(baseline), _averaged(candidate), magnitude(baseline, candidate))
+    if choice.unit is None:
+        return test
+    if baseline.n_units < choice.fewest_units:
+        return Untested(test.difference, choice.fewest_units / baseline.n_units)
+    return _guarded(test, choice.unit, paired_guard(baseline, candidate, choice.unit, constant=test.constant))
+
+
+def _guarded(test: TTest, unit: float, guard: float) -> TTest:
+    """For 0/1 scores the guard takes the place of the allowances for rounding and skew."""
+    if test.standard_error is None:
+        return test
+    error = math.hypot(0.0 if test.constant else test.standard_error, unit * math.sqrt(guard))
+    guarded = TTest(test.difference, error, test.degrees_of_freedom)
+    guarded.design = test.design
+    return guarded
 
 
 def unpaired_test(baseline: System, candidate: System) -> ItemTest:
     unit = shared_pass_mark(baseline.mark, candidate.mark)
+    if method := uneven_method(baseline) or uneven_method(candidate):
+        test = unpaired_shares_t(_averaged(baseline), _averaged(candidate), magnitude(baseline, candidate))
+        test = test if unit is None else _guarded(test, unit, unpaired_guard(baseline) + unpaired_guard(candidate))
+        return _with_replicates(ItemTest(test, method), test, baseline, candidate, paired=False)
     if unit is not None and not baseline.grouped and not candidate.grouped:
         first, second = (Group(int((side.scores != 0).sum()), side.n_scores) for side in (baseline, candidate))
         return ItemTest(FisherExact(first, second, unit), "exact_two_proportions")
@@ -88,6 +110,9 @@ def unpaired_test(baseline: System, candidate: System) -> ItemTest:
 def sequential_test(baseline: System, candidate: System, *, guardrail: bool) -> ItemTest:
     if max(baseline.n_replicates, candidate.n_replicates) > 1:
         message = "More items do not average out the choice of replicates; fix one replicate, or plan a fixed size"
+        raise Refusal.at("/sequential", message)
+    if not (baseline.even and candidate.even):
+        message = "Needs items that weigh alike; use `average: items` and no `weights`, or plan a fixed size"
         raise Refusal.at("/sequential", message)
     unit = shared_pass_mark(baseline.mark, candidate.mark)
     if unit is None and guardrail:
@@ -119,20 +144,19 @@ def _by_cluster(chosen: ItemTest, *sides: System) -> ItemTest:
 def _with_replicates(chosen: ItemTest, by_item: TTest, baseline: System, candidate: System, paired: bool) -> ItemTest:
     """Example sets are a random factor: another draw of them would move the score on all items at once."""
     errors = [_matched_error(baseline, candidate)] if paired else [baseline.replicate_error, candidate.replicate_error]
-    degrees = min(baseline.replicate_degrees, candidate.replicate_degrees)
-    if degrees < math.inf and by_item.standard_error is not None:
-        chosen.test = by_item.revised(
-            math.hypot(by_item.standard_error, *errors), min(degrees, by_item.degrees_of_freedom)
-        )
-        chosen.item_only = by_item
+    if max(baseline.n_replicates, candidate.n_replicates) > 1 and by_item.standard_error is not None:
+        error, degrees = satterthwaite(Error(by_item.standard_error, by_item.degrees_of_freedom), *errors)
+        chosen.test, chosen.item_only = by_item.revised(float(error), float(degrees)), by_item
+        chosen.extra += few_replicates(*(each.degrees_of_freedom for each in errors))
     return chosen
 
 
-def _matched_error(baseline: System, candidate: System) -> float:
+def _matched_error(baseline: System, candidate: System) -> Error:
     first, second = baseline.replicates, candidate.replicates
     if first is None or second is None:
         raise Refusal.at("/paired_replicates", "Needs `replicates` on both sides; give them, or leave it out")
     if not baseline.shares_replicates(candidate):
         message = f"Only one side has replicate {listing(sorted({*first.ids} ^ {*second.ids}))}; use the same on both"
         raise Refusal.at("/paired_replicates", message, "pairing_error")
-    return moments(candidate.replicate_means[second.by_id] - baseline.replicate_means[first.by_id]).standard_error
+    differences = moments(candidate.replicate_means[second.by_id] - baseline.replicate_means[first.by_id])
+    return Error(differences.standard_error, differences.n - 1)

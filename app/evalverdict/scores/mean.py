@@ -1,16 +1,20 @@
-"""One system's mean score, with an interval that respects repeats, clusters and replicates."""
+"""One system's mean score, with an interval that respects repeats, clusters, replicates, weights and tasks."""
 
 import math
+from typing import TypeVar
 
 from evalverdict.contract import caveats
 from evalverdict.contract.results import Caveat, Interval, Record, Result, caveat, interval_of
+from evalverdict.scores.choice import uneven_method
 from evalverdict.scores.system import System
+from evalverdict.scores.weaknesses import design_caveats, few_replicates
+from evalverdict.stats.distributions import t_critical, z_critical
 from evalverdict.stats.moments import misleading_skew, moments
-from evalverdict.stats.numerics import ROUNDING, at_least
+from evalverdict.stats.numerics import ROUNDING, Bounds, at_least
+from evalverdict.stats.proportion import wilson
 
-FEW_CLUSTERS = 20
-# Found by simulation: very unequal clusters need this much weight, and a long tail this many scores to show itself.
-_FEW_UNEQUAL_CLUSTERS, _FEW_SCORES = 30, 20
+# Found by simulation: a long tail needs this many scores to show itself, and t this many of the rarer 0/1 outcome.
+_FEW_SCORES, _FEW_OUTCOMES_FOR_T = 20, 30
 
 
 class ReplicateSpread(Record):
@@ -28,13 +32,11 @@ class ReplicateSpread(Record):
     """The highest of them."""
 
 
-class MeanResult(Result):
-    """A mean with its interval."""
-
+class _Mean(Result):
     name: str | None
     """The system's name, as given."""
     estimate: float
-    """The mean of the items' means."""
+    """The mean of the items' means, by their `weights` and the `average` if those are given."""
     standard_error: float | None
     """Allowing for repeats, clusters and replicates; null for one item or cluster."""
     naive_standard_error: float
@@ -53,48 +55,62 @@ class MeanResult(Result):
     """The spread between replicates; null without them."""
 
 
-def design_caveats(system: System) -> list[Caveat]:
-    """Weaknesses of the layout, which hold for a comparison on it too."""
-    warnings = []
-    units, even = system.n_units, 1 / system.concentration
-    if system.grouped and 1 < units < FEW_CLUSTERS:
-        noun = "items" if system.clusters is None else "clusters"
-        message = f"With {units} {noun} the standard error is itself rough. Use at least {FEW_CLUSTERS}."
-        warnings.append(caveat("few_clusters", message))
-    elif (
-        system.clusters is not None
-        and units > 1
-        and even < max(FEW_CLUSTERS - 1e-9, min(_FEW_UNEQUAL_CLUSTERS, units / 2))
-    ):
-        message = (
-            f"The {units} clusters are so unequal that they count as {even:.1f}, and the interval may be too narrow. "
-            "Add clusters, or sample fewer items from the largest."
-        )
-        warnings.append(caveat("unequal_clusters", message))
-    if system.n_replicates == 1:
-        message = "With one replicate the result holds for that example set alone. Use at least 3, and better 5."
-        warnings.append(caveat("single_replicate", message))
-    return warnings
+class TaskMean(_Mean):
+    """One task's mean, as if the system had no other items."""
+
+    name: str
+    """The task's name."""
 
 
-def shared_design_caveats(systems: list[System]) -> list[Caveat]:
-    return list({warning.code: warning for system in systems for warning in design_caveats(system)}.values())
+class MeanResult(_Mean):
+    """A mean with its interval."""
+
+    tasks: list[TaskMean] | None = None
+    """Each task by itself, in the order met; null without `tasks`."""
+
+
+AnyMean = TypeVar("AnyMean", bound=_Mean)
+
+
+def bounds_of(system: System, alpha: float) -> Bounds | None:
+    unit = system.mark or 1.0
+    if system.mark is not None and system.even and not system.grouped:
+        low, high = wilson(system.rate, system.n_scores, z_critical(alpha))
+        return unit * float(low), unit * float(high)
+    if not system.testable:
+        return None
+    critical = t_critical(alpha, system.error.degrees_of_freedom)
+    by_t = system.estimate - critical * system.standard_error, system.estimate + critical * system.standard_error
+    if system.mark is None:
+        return by_t
+    size = system.effective_size(system.standard_error)
+    low, high = (unit * float(end) for end in wilson(system.rate, size, critical))
+    if system.even:
+        return low, high
+    if size * min(system.rate, 1 - system.rate) < _FEW_OUTCOMES_FOR_T:
+        by_t = min(by_t[0], low), max(by_t[1], high)
+    return max(by_t[0], 0.0), min(by_t[1], unit)
 
 
 def _spread_caveats(system: System) -> list[Caveat]:
     summary = system.summary
-    if system.n_units < 2:
-        return [caveats.too_few("2 items" if system.clusters is None else "2 clusters")]
+    if not system.testable:
+        needed = "2 items" if system.clusters is None else "2 clusters"
+        return [
+            caveats.too_few(
+                needed
+                + " that have a weight" * (system.item_weights is not None)
+                + " in some task" * system.layout.stratified
+            )
+        ]
     if system.standard_error <= ROUNDING * summary.magnitude and (system.mark is None or system.grouped):
         message = (
             "The means of the items or clusters do not vary, so they show no noise. Add harder or more varied ones."
         )
         return [caveat("zero_variance", message)]
     if system.mark is None:
-        units = (
-            system.item_means if system.clusters is None else system.clusters.totals(system.item_means - summary.mean)
-        )
-        if misleading_skew(units, summary if system.clusters is None else moments(units)):
+        units = system.item_means if system.plain else system.averaging.unit_shares(system.shares)
+        if misleading_skew(units, summary if system.plain else moments(units)):
             return [caveats.SKEWED]
         message = f"Under {_FEW_SCORES} scores can hide a long tail, and the interval is then too narrow. Add items."
         return [caveat("small_sample", message)] if summary.n < _FEW_SCORES and not system.grouped else []
@@ -105,7 +121,8 @@ def _spread_caveats(system: System) -> list[Caveat]:
             "Add clusters rather than items."
         )
         return [caveat("near_boundary", message)]
-    return [] if at_least(rarer * summary.n, caveats.FEWEST_OUTCOMES) else [caveats.FEW_OUTCOMES]
+    items = summary.n * (1.0 if system.even else system.averaging.efficiency)
+    return [] if at_least(rarer * items, caveats.FEWEST_OUTCOMES) else [caveats.FEW_OUTCOMES]
 
 
 def _replicates(system: System) -> ReplicateSpread | None:
@@ -124,19 +141,28 @@ def _replicates(system: System) -> ReplicateSpread | None:
 
 def mean_of(system: System, confidence: float, alpha: float | None = None) -> MeanResult:
     """`alpha` is 1 - confidence, for callers that hold it with more digits."""
+    result = _mean(MeanResult, system, confidence, alpha)
+    result.tasks = [_mean(TaskMean, task, confidence, alpha) for task in system.of_tasks.values()] or None
+    return result
+
+
+def _mean(kind: type[AnyMean], system: System, confidence: float, alpha: float | None) -> AnyMean:
     samples = system.summary if system.item_of is None else moments(system.scores)
     naive = samples.standard_error * math.sqrt(1 - 1 / samples.n)
-    error = system.standard_error if system.n_units > 1 else None
+    error = system.standard_error if system.testable else None
     varies = naive > ROUNDING * samples.magnitude / samples.n
-    return MeanResult(
-        method=("clustered_" if system.grouped else "") + ("t" if system.mark is None else "wilson"),
-        warnings=design_caveats(system) + _spread_caveats(system),
+    return kind(
+        method=uneven_method(system)
+        or ("clustered_" if system.grouped else "") + ("t" if system.mark is None else "wilson"),
+        warnings=design_caveats(system)
+        + few_replicates(system.replicate_error.degrees_of_freedom)
+        + _spread_caveats(system),
         name=system.name,
-        estimate=system.summary.mean,
+        estimate=system.estimate,
         standard_error=error,
         naive_standard_error=naive,
         design_effect=(error / naive) ** 2 if system.grouped and error is not None and varies else None,
-        interval=interval_of(system.bounds(alpha or 1 - confidence), confidence),
+        interval=interval_of(bounds_of(system, alpha or 1 - confidence), confidence),
         n_scores=system.n_scores,
         n_items=system.summary.n,
         n_clusters=None if system.clusters is None else system.clusters.count,

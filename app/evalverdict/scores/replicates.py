@@ -19,8 +19,15 @@ class Replicates:
         self._weights = 1 / samples[cell_of]
         self._sizes = np.bincount(self.of_score, self._weights)
 
-    def means(self, scores: Floats) -> Floats:
-        return np.bincount(self.of_score, self._weights * scores) / self._sizes
+    def means(self, scores: Floats, weights: Floats | None = None) -> Floats:
+        """`weights` are the samples' own. A replicate that has none of the weight gets the mean of all."""
+        if weights is None:
+            return np.bincount(self.of_score, self._weights * scores) / self._sizes
+        weights = self._weights * weights
+        totals, sizes = np.bincount(self.of_score, weights * scores), np.bincount(self.of_score, weights)
+        means = np.full(len(sizes), totals.sum() / sizes.sum())
+        np.divide(totals, sizes, out=means, where=sizes > 0)
+        return means
 
     @cached_property
     def by_id(self) -> Ints:

@@ -1,15 +1,19 @@
 """One system's results as a caller sends them."""
 
+from collections.abc import Collection, Sequence
 from enum import StrEnum
 from typing import Annotated
 
+import numpy as np
 from pydantic import Field
 
 from evalverdict.contract.checks import same_length
-from evalverdict.contract.fields import Ids, Name, NullableScoreList
+from evalverdict.contract.fields import Ids, Name, NullableScoreList, Size
 from evalverdict.contract.limits import Workload
-from evalverdict.contract.refusal import pointer_to
+from evalverdict.contract.refusal import Refusal, pointer_to
 from evalverdict.contract.requests import Request, across_fields
+from evalverdict.contract.text import listing
+from evalverdict.stats.numerics import Floats
 
 MAX_METRICS = 100
 
@@ -20,6 +24,13 @@ class Missing(StrEnum):
     ERROR = "error"
     DROP = "drop"
     ZERO = "zero"
+
+
+class Average(StrEnum):
+    """`items` gives every item the same weight. `tasks` is the macro average: the mean of the tasks' means."""
+
+    ITEMS = "items"
+    TASKS = "tasks"
 
 
 class Scores(Request):
@@ -37,20 +48,74 @@ class Scores(Request):
     """The few-shot example set, wording or order that each score was made under."""
     metrics: Annotated[dict[Name, NullableScoreList], Field(max_length=MAX_METRICS)] | None = None
     """Further columns by name, such as tokens, latency or cost."""
+    tasks: Ids | None = None
+    """Each score's benchmark, subject or language. An item is then its task and its id."""
+    weights: NullableScoreList | None = None
+    """Each score's weight, such as its words or tokens: the estimate is sum(weight x score) / sum(weight)."""
 
     @across_fields
     def _check_lengths(self) -> None:
-        for name in ("items", "clusters", "replicates"):
+        for name in ("items", "clusters", "replicates", "tasks", "weights"):
             if (column := getattr(self, name)) is not None:
                 same_length(f"/{name}", column, "scores", self.scores)
         for name, values in (self.metrics or {}).items():
             same_length(pointer_to("metrics", name), values, "scores", self.scores)
 
+    @across_fields
+    def _check_weights(self) -> None:
+        if (
+            self.weights is not None
+            and (bad := (self.weights < 0) | (np.isnan(self.weights) > np.isnan(self.scores))).any()
+        ):
+            message = "A weight should be a number of at least 0; only a null score may have a null weight"
+            raise Refusal.at(f"/weights/{bad.argmax()}", message)
+
     def workload(self) -> Workload:
-        id_columns = sum(column is not None for column in (self.items, self.clusters, self.replicates))
+        id_columns = sum(column is not None for column in (self.items, self.clusters, self.replicates, self.tasks))
         return Workload(1e-4 + len(self.scores) * (3e-8 + 3e-7 * id_columns), scores=len(self.scores))
 
 
 class TakesScores(Request):
     missing: Missing = Missing.ERROR
     """What becomes of null scores and, when paired, of items that only some systems have."""
+
+
+class AveragesScores(TakesScores):
+    average: Average | None = None
+    """How `tasks` make one figure. If not given, `items`; or `tasks` with `task_weights`."""
+    task_weights: dict[str, Size] | None = None
+    """For the average over tasks: a weight for every task, by its name. If not given, they weigh alike."""
+
+    @property
+    def by_task(self) -> bool:
+        return self.average is Average.TASKS or self.task_weights is not None
+
+    @across_fields
+    def _check_task_weights(self) -> None:
+        if self.task_weights is not None and self.average is Average.ITEMS:
+            raise Refusal.at(
+                "/task_weights", "Apply to the average over tasks; set `average: tasks`, or leave them out"
+            )
+        if self.task_weights is not None and not any(self.task_weights.values()):
+            raise Refusal.at("/task_weights", "Give some task a weight above 0")
+
+    def check_has_tasks(self, systems: Collection[Scores]) -> None:
+        if self.by_task and not any(scores.tasks for scores in systems):
+            message = "The average over tasks needs each score's task; give `tasks` (in a file, `task_column`)"
+            raise Refusal.at("/average" if self.task_weights is None else "/task_weights", message)
+
+    def weights_of(self, tasks: Sequence[str]) -> Floats | None:
+        """None when the items weigh alike."""
+        if self.task_weights is None:
+            return np.ones(len(tasks)) if self.by_task else None
+        if unknown := sorted(self.task_weights.keys() - set(tasks)):
+            raise Refusal.at("/task_weights", f"No score has the task {listing(unknown)}; there are {listing(tasks)}")
+        if lacking := [task for task in tasks if task not in self.task_weights]:
+            raise Refusal.at("/task_weights", f"Has none for {listing(lacking)}; give one, or 0 to leave a task out")
+        return np.array([self.task_weights[task] for task in tasks])
+
+
+def count_tasks(systems: Sequence[Scores]) -> int:
+    """At least as many as the systems have between them."""
+    lists = [each.tasks for each in systems if each.tasks]
+    return len(set(lists[0]).union(*(own for own in lists[1:] if own != lists[0]))) if lists else 0

@@ -7,23 +7,25 @@ from functools import cached_property
 import numpy as np
 
 from evalverdict.contract.scale import Scale, logs
+from evalverdict.scores.layout import Layout
 from evalverdict.scores.replicates import Replicates
-from evalverdict.stats.clusters import Clusters, clustered_wilson, effective_size, robust_standard_error
-from evalverdict.stats.distributions import t_critical, z_critical
+from evalverdict.stats.clusters import Clusters, effective_size
 from evalverdict.stats.moments import Moments, moments
-from evalverdict.stats.numerics import Bounds, Floats, Ints, pass_mark
-from evalverdict.stats.proportion import wilson
+from evalverdict.stats.numerics import Floats, Ints, pass_mark
+from evalverdict.stats.shares import Averaging, Error, satterthwaite
 
 
 @dataclass(frozen=True, eq=False)
 class System:
     name: str | None
     scores: Floats
+    layout: Layout
     item_of: Ints | None = None
     """Each score's item, counted from 0; None when there is one score an item, in the items' order."""
-    clusters: Clusters | None = None
     replicates: Replicates | None = None
     metrics: dict[str, Floats] = field(default_factory=dict)
+    weights: Floats | None = None
+    """Each score's."""
     scale: Scale = Scale.LINEAR
     """The scale that `scores` are on. Logs are never 0/1 scores, whatever their values."""
 
@@ -32,11 +34,60 @@ class System:
             self if scale is Scale.LINEAR else replace(self, scores=logs(self.scores, lambda _: pointer), scale=scale)
         )
 
+    def scored_by(self, column: str) -> "System":
+        """The weights are the scores' own: a latency does not count by the words of its answer."""
+        return replace(self, scores=self.metrics[column], metrics={}, weights=None)
+
+    @cached_property
+    def of_tasks(self) -> dict[str, "System"]:
+        """Each task as a system of that name, without the further columns."""
+        tasks, parts = self.layout.tasks, self.layout.of_tasks
+        if tasks is None:
+            return {}
+        rows = [items for items, _ in parts.values()]
+        if self.item_of is not None:
+            rows = Clusters(tasks.groups.of_item[self.item_of]).split()
+        return {name: self._part(name, own, *part) for (name, part), own in zip(parts.items(), rows, strict=True)}
+
+    def _part(self, name: str, rows: Ints, items: Ints, layout: Layout) -> "System":
+        item_of = None
+        if self.item_of is not None and len(rows) > len(items):
+            item_of = np.searchsorted(items, self.item_of[rows])
+        elif self.item_of is not None:
+            rows = rows[self.item_of[rows].argsort()]
+        replicates = self.replicates and Replicates(
+            self.replicates.ids, self.replicates.of_score[rows], np.arange(len(rows)) if item_of is None else item_of
+        )
+        weights = None if self.weights is None else self.weights[rows]
+        return System(name, self.scores[rows], layout, item_of, replicates, {}, weights, self.scale)
+
+    @property
+    def clusters(self) -> Clusters | None:
+        return self.layout.clusters
+
+    @cached_property
+    def item_weights(self) -> Floats | None:
+        """The mean of each item's samples' weights; None unless some scores weigh more than others."""
+        if self.weights is None or self.weights.min() == self.weights.max():
+            return None
+        return self._by_item(self.weights)
+
+    def _by_item(self, values: Floats) -> Floats:
+        return values if self.item_of is None else np.bincount(self.item_of, values) / np.bincount(self.item_of)
+
+    @cached_property
+    def _relative_weights(self) -> Floats | None:
+        """Each sample's weight over its item's. The samples of an item without weight count alike."""
+        if self.item_of is None or self.weights is None or self.item_weights is None:
+            return None
+        of_item = self.item_weights[self.item_of]
+        return np.divide(self.weights, of_item, out=np.ones(self.n_scores), where=of_item > 0)
+
     @cached_property
     def item_means(self) -> Floats:
-        if self.item_of is None:
-            return self.scores
-        return np.bincount(self.item_of, self.scores) / np.bincount(self.item_of)
+        if self._relative_weights is None:
+            return self._by_item(self.scores)
+        return np.clip(self._by_item(self._relative_weights * self.scores), self.scores.min(), self.scores.max())
 
     @property
     def unit_means(self) -> Floats:
@@ -45,7 +96,21 @@ class System:
 
     @cached_property
     def summary(self) -> Moments:
+        """Of the item means, each counted alike."""
         return moments(self.item_means)
+
+    @cached_property
+    def even(self) -> bool:
+        """Whether every item weighs alike in the estimate."""
+        return self.item_weights is None and not self.layout.stratified
+
+    @cached_property
+    def averaging(self) -> Averaging:
+        return self.layout.averaging(self.item_weights)
+
+    @cached_property
+    def estimate(self) -> float:
+        return self.summary.mean if self.even else self.averaging.estimate(self.item_means)
 
     @cached_property
     def mark(self) -> float | None:
@@ -57,34 +122,58 @@ class System:
 
     @property
     def n_units(self) -> int:
-        return self.summary.n if self.clusters is None else self.clusters.count
+        return self.layout.n_items if self.clusters is None else self.clusters.count
+
+    @property
+    def plain(self) -> bool:
+        """Whether the item means are independent and weigh alike, so that their moments say everything."""
+        return self.even and self.clusters is None
+
+    @property
+    def testable(self) -> bool:
+        return self.n_units > 1 if self.plain else self.averaging.testable
 
     @property
     def concentration(self) -> float:
-        return 1 / self.summary.n if self.clusters is None else self.clusters.concentration
+        return 1 / self.n_units if self.plain else self.averaging.concentration
 
     @property
     def grouped(self) -> bool:
         return self.item_of is not None or self.clusters is not None or self.n_replicates > 1
 
     @cached_property
-    def item_error(self) -> float:
-        """The standard error from the choice of items alone; 0 when one unit cannot show it."""
-        if self.clusters is None or self.n_units < 2:
-            return self.summary.standard_error if self.n_units > 1 else 0.0
-        return float(robust_standard_error(self.item_means, self.clusters))
+    def shares(self) -> Floats:
+        """Of the error of this system's own estimate. Only weights bring the correction for leverage."""
+        return self.averaging.shares(self.item_means, by_count=self.item_weights is None)
+
+    @cached_property
+    def item_error(self) -> Error:
+        """From the choice of items alone; 0 when too few units cannot show it."""
+        if not self.testable:
+            return Error(0.0, 1)
+        if self.plain:
+            return Error(self.summary.standard_error, self.n_units - 1)
+        return self.averaging.error(self.shares, by_count=self.item_weights is None)
 
     @property
     def rate(self) -> float:
-        return min(1.0, self.summary.mean / (self.mark or 1.0))
+        return min(1.0, self.estimate / (self.mark or 1.0))
 
-    @cached_property
-    def effective_size(self) -> float:
-        return float(effective_size(self.rate, self.item_error / (self.mark or 1.0), self.n_scores, self.n_units))
+    def effective_size(self, standard_error: float) -> float:
+        """How many independent 0/1 scores would have this standard error."""
+        efficiency = 1.0 if self.even else self.averaging.efficiency
+        sizes = efficiency * self.n_scores, self.n_units if self.even else 1 / self.concentration
+        return float(effective_size(self.rate, standard_error / (self.mark or 1.0), *sizes))
 
     @cached_property
     def replicate_means(self) -> Floats:
-        return np.empty(0) if self.replicates is None else self.replicates.means(self.scores)
+        if self.replicates is None:
+            return np.empty(0)
+        if self.even:
+            return self.replicates.means(self.scores)
+        weights = self.averaging.weights if self.item_of is None else self.averaging.weights[self.item_of]
+        relative = self._relative_weights
+        return self.replicates.means(self.scores, weights if relative is None else weights * relative)
 
     @property
     def n_replicates(self) -> int:
@@ -94,30 +183,15 @@ class System:
         return bool(self.replicates and other.replicates and self.replicates.sorted_ids == other.replicates.sorted_ids)
 
     @cached_property
-    def replicate_error(self) -> float:
-        return moments(self.replicate_means).standard_error if self.replicates else 0.0
+    def replicate_error(self) -> Error:
+        if self.n_replicates < 2:
+            return Error(0.0, math.inf)
+        return Error(moments(self.replicate_means).standard_error, self.n_replicates - 1)
+
+    @cached_property
+    def error(self) -> Error:
+        return satterthwaite(self.item_error, self.replicate_error) if self.n_replicates > 1 else self.item_error
 
     @property
     def standard_error(self) -> float:
-        return math.hypot(self.item_error, self.replicate_error)
-
-    @property
-    def replicate_degrees(self) -> float:
-        """The most degrees of freedom that the replicates allow."""
-        return self.n_replicates - 1 if self.n_replicates > 1 else math.inf
-
-    def bounds(self, alpha: float) -> Bounds | None:
-        units = int(min(self.n_units, self.replicate_degrees + 1))
-        unit = self.mark or 1.0
-        if self.mark is not None and not self.grouped:
-            low, high = wilson(self.rate, self.n_scores, z_critical(alpha))
-        elif units < 2:
-            return None
-        elif self.mark is not None:
-            low, high = clustered_wilson(
-                self.rate, self.standard_error / unit, self.n_scores, self.n_units, units - 1, alpha
-            )
-        else:
-            half_width = t_critical(alpha, units - 1) * self.standard_error
-            return self.summary.mean - half_width, self.summary.mean + half_width
-        return unit * float(low), unit * float(high)
+        return float(self.error.standard_error)

@@ -1,11 +1,8 @@
-"""t-tests: paired, clustered and Welch's."""
+"""t-tests: paired, and Welch's."""
 
 import math
 import operator
 
-import numpy as np
-
-from evalverdict.stats.clusters import Clusters, robust_standard_error
 from evalverdict.stats.design import Design
 from evalverdict.stats.detectable import POWER
 from evalverdict.stats.difference import DifferenceTest
@@ -94,7 +91,12 @@ def lopsided(first: int, second: int) -> bool:
     return min(first, second) < min(max(first, second), _FEWEST_TO_TRUST)
 
 
-def paired_t(baseline: Values, candidate: Values, magnitude: float, clusters: Clusters | None = None) -> TTest:
+def rounding_sd(columns: list[Values], difference: float, tolerance: float) -> float:
+    """A chance tie on a coarse metric must not give p = 0: assume at least the noise of rounding to its step."""
+    return (smallest_gap(columns, tolerance) or abs(difference)) * ROUNDING_SD
+
+
+def paired_t(baseline: Values, candidate: Values, magnitude: float) -> TTest:
     """`magnitude` is the size of the largest score, which sets what counts as rounding."""
     tolerance = ROUNDING * magnitude
     differences: Values = (
@@ -102,22 +104,12 @@ def paired_t(baseline: Values, candidate: Values, magnitude: float, clusters: Cl
     )
     summary = moments(differences)
     difference = beyond_rounding(summary.mean, tolerance)
-    units = summary.n if clusters is None else clusters.count
-    if units < 2:
+    if summary.n < 2:
         return TTest(difference, None, 0)
-    if clusters is None:
-        error, constant = summary.standard_error, summary.constant(tolerance)
-        skewed = misleading_skew(differences, summary)
-    else:
-        error = float(robust_standard_error(np.asarray(differences), clusters))
-        constant = error * math.sqrt(units) <= tolerance / 2
-        totals = clusters.totals(np.asarray(differences) - summary.mean)
-        skewed = misleading_skew(totals, moments(totals))
-    if constant:
-        # A chance tie on a coarse metric must not give p = 0: assume at least the noise of rounding to its step.
-        error = smallest_gap([baseline, candidate], tolerance) * ROUNDING_SD / math.sqrt(units)
-        error = error or abs(difference) * ROUNDING_SD / math.sqrt(units)
-    return TTest(difference, error, units - 1, constant=constant, skewed=skewed and not constant)
+    if summary.constant(tolerance):
+        error = rounding_sd([baseline, candidate], difference, tolerance) / math.sqrt(summary.n)
+        return TTest(difference, error, summary.n - 1, constant=True)
+    return TTest(difference, summary.standard_error, summary.n - 1, skewed=misleading_skew(differences, summary))
 
 
 def welch_t(baseline: Values, candidate: Values, magnitude: float, *, textbook: bool = False) -> TTest:

@@ -1,12 +1,13 @@
 """A verdict on two systems from their scores on items. The data choose the method."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
 from evalverdict.analyses.comparisons.further_columns import MetricComparison, further_columns
 from evalverdict.analyses.comparisons.rules import ComparisonRules, ItemLoopRules
+from evalverdict.analyses.comparisons.tasks import disagreement_caveats, shared_tasks
+from evalverdict.analyses.task_verdicts import regression_caveats, task_rules, task_verdicts
 from evalverdict.contract.fields import Name
 from evalverdict.contract.limits import Workload, combined
 from evalverdict.contract.refusal import Refusal, pointer_to
@@ -21,10 +22,11 @@ from evalverdict.decision.table import Ruling
 from evalverdict.decision.verdict import Outcome, Verdict
 from evalverdict.scores.alignment import Aligned, align, align_apart, label
 from evalverdict.scores.item_tests import ItemTest, magnitude, paired_test, sequential_test, unpaired_test
-from evalverdict.scores.mean import MeanResult, mean_of, shared_design_caveats
+from evalverdict.scores.mean import MeanResult, mean_of
 from evalverdict.scores.paired_table import PairedTable
-from evalverdict.scores.scores import Missing, Scores
+from evalverdict.scores.scores import Missing, Scores, count_tasks
 from evalverdict.scores.system import System
+from evalverdict.scores.weaknesses import shared_design_caveats
 from evalverdict.stats.moments import correlation
 from evalverdict.stats.numerics import shared_pass_mark
 
@@ -55,6 +57,10 @@ class ComparisonRequest(ComparisonRules, ItemLoopRules):
             raise Refusal.at("/paired_replicates", "Needs `paired: true`; leave it out when the items differ")
 
     @across_fields
+    def _check_tasks(self) -> None:
+        self.check_has_tasks(self.sides.values())
+
+    @across_fields
     def _check_columns(self) -> None:
         holding = self.sides_with_column()
         for name, side in reversed(self.sides.items()):
@@ -68,12 +74,14 @@ class ComparisonRequest(ComparisonRules, ItemLoopRules):
                     raise Refusal.at(pointer_to(name, "metrics", guardrail.name), message)
 
     def workload(self) -> Workload:
-        advice = "use fewer `metrics` or guardrails, or a shorter `hypothesis_id`"
+        advice = "use fewer `metrics`, guardrails or tasks, or a shorter `hypothesis_id`"
         sides = combined((self.baseline.workload(), self.candidate.workload()), advice)
         tests = 1 + len(self.guardrails) + len(self.baseline.metrics or ()) + 2 * (self.missing is Missing.DROP)
         bets = 0.003 + 3e-6 * sides.scores if self.sequential else 0.0
         seconds = sides.seconds * (1 + 2 * (self.missing is Missing.DROP)) + tests * (0.002 + 1e-7 * sides.scores)
-        return sides._replace(seconds=seconds + bets, memory=self.echo_bytes())
+        tasks = count_tasks([self.baseline, self.candidate])
+        memory = self.echo_bytes() + tasks * (15_000 + self.echo_bytes() / (1 + len(self.guardrails)))
+        return sides._replace(seconds=seconds + bets * (2 if tasks else 1) + 0.004 * tasks, memory=memory)
 
 
 class Comparison(Verdict):
@@ -116,9 +124,7 @@ def _misspelt_metric(request: ComparisonRequest) -> list[Caveat]:
 
 
 def _aligned(request: ComparisonRequest, fills: list[float] | None = None) -> Aligned:
-    return (align if request.paired else align_apart)(
-        _judged_scores(request), Missing.ZERO if fills else request.missing, fills, _judged_column(request)
-    )
+    return (align if request.paired else align_apart)(_judged_scores(request), request, fills, _judged_column(request))
 
 
 def _fixed_test(request: ComparisonRequest, systems: list[System]) -> ItemTest:
@@ -152,6 +158,7 @@ def _measure(
         fewest=math.ceil(max(chosen.fewest_units, 3) * n / units),
         dropped=dropped,
         shrinks=chosen.item_only is None,
+        average={"stratified_t": "mean over tasks", "weighted_t": "weighted mean"}.get(chosen.method, "mean"),
     )
     return measured, chosen
 
@@ -161,8 +168,16 @@ def _guardrail(request: ComparisonRequest, spec: GuardrailSpec, aligned: Aligned
     for side, system in sides.items():
         if nulls := int(np.isnan(system.metrics[spec.name]).sum()):
             return Failure(f"{side}_failed", f"the {side} has no {short(spec.name)} for {counted(nulls, 'sample')}")
-    systems = [replace(system, scores=system.metrics[spec.name]) for system in aligned.systems]
+    systems = [system.scored_by(spec.name) for system in aligned.systems]
     return _measure(request, spec, systems, aligned.dropped_items)[0]
+
+
+def _task_case(request: ComparisonRequest, spec: MetricSpec, systems: list[System]) -> Case:
+    rules = task_rules(request)
+    rules.paired_replicates &= systems[0].shares_replicates(systems[1])
+    measured, _ = _measure(rules, spec, systems, 0)
+    measured.warnings[:0] = shared_design_caveats(systems)
+    return Case(rules, spec, measured, [])
 
 
 def _depends_on_missing(request: ComparisonRequest, spec: MetricSpec, aligned: Aligned, found: Outcome) -> list[Caveat]:
@@ -199,10 +214,14 @@ def compare(request: ComparisonRequest) -> Comparison:
     )
     aligned = _aligned(request)
     systems, alpha = aligned.systems, request.applied_alpha(request.alpha)
+    tasks, unshared = shared_tasks(*systems, by_task=request.by_task)
     measured, chosen = _measure(request, spec, systems, aligned.dropped_items)
     verdict = rule_on(
         Case(request, spec, measured, [_guardrail(request, each, aligned) for each in request.guardrails])
     )
+    if tasks:
+        cases = {name: _task_case(request, spec, sides) for name, sides in tasks.items()}
+        verdict.tasks = task_verdicts(cases, request.correction)
     columns, column_warnings = further_columns(
         systems, alpha, paired=request.paired, paired_replicates=request.paired_replicates
     )
@@ -210,6 +229,9 @@ def compare(request: ComparisonRequest) -> Comparison:
         *_misspelt_metric(request),
         *aligned.warnings,
         *_depends_on_missing(request, spec, aligned, verdict.verdict),
+        *regression_caveats(verdict.tasks or []),
+        *disagreement_caveats(systems, spec.scale, measured.test.difference),
+        *unshared,
         *_layout_caveats(systems),
         *verdict.warnings,
         *column_warnings,

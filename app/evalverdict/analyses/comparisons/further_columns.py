@@ -32,7 +32,7 @@ def further_columns(
         if len(pair) < 2 or any(part.n_scores < whole.n_scores for part, whole in zip(pair, systems, strict=True)):
             incomplete.append(name)
         if len(pair) < 2:
-            first, second = (side[0].summary.mean if side else None for side in alone)
+            first, second = (side[0].estimate if side else None for side in alone)
             columns[name] = MetricComparison(baseline_mean=first, candidate_mean=second)
             continue
         matched = paired_replicates and pair[0].shares_replicates(pair[1])

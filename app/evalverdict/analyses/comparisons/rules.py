@@ -1,18 +1,21 @@
 """The options of a comparison, which leaderboards and files share in part."""
 
+from evalverdict.analyses.corrections import Correction
 from evalverdict.contract.fields import Flag, Size
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import AtAlpha, across_fields
 from evalverdict.contract.scale import Scale
 from evalverdict.decision.criteria import Direction, ImprovementMode, LoopRules
-from evalverdict.scores.scores import Missing, TakesScores
+from evalverdict.scores.scores import AveragesScores, Missing
 
 _NO_ZERO = "0 is the best score where lower is better, and has no log; use `drop`, or fill in a worst case"
 
 
-class ScoreRules(AtAlpha, TakesScores):
+class ScoreRules(AtAlpha, AveragesScores):
     direction: Direction = Direction.HIGHER_IS_BETTER
     """Which way is better."""
+    correction: Correction = Correction.HOLM
+    """The correction for making many tests: of a leaderboard's pairs, and of the tasks."""
 
     @across_fields
     def _check_zero_is_worst(self) -> None:

@@ -1,21 +1,31 @@
 """An interval for one system's mean score."""
 
 from evalverdict.contract.fields import Confidence
+from evalverdict.contract.limits import Workload
+from evalverdict.contract.requests import across_fields
 from evalverdict.scores.alignment import align
 from evalverdict.scores.mean import MeanResult, mean_of
-from evalverdict.scores.scores import Scores, TakesScores
+from evalverdict.scores.scores import AveragesScores, Scores, count_tasks
 
 
-class MeanRequest(TakesScores, Scores):
+class MeanRequest(AveragesScores, Scores):
     """One system's scores, to put an interval on their mean."""
 
     confidence: Confidence = 0.95
     """The interval's confidence level."""
 
+    @across_fields
+    def _check_tasks(self) -> None:
+        self.check_has_tasks([self])
+
+    def workload(self) -> Workload:
+        own, tasks = super().workload(), count_tasks([self])
+        return own._replace(seconds=own.seconds + 4e-4 * tasks, advice="use fewer tasks", memory=5000 * tasks)
+
 
 def mean_interval(request: MeanRequest) -> MeanResult:
-    """One system's mean, with an interval that allows for repeats, clusters and replicates."""
-    (system,), warnings, _ = align({"": request}, request.missing)
+    """One system's mean, with an interval that allows for repeats, clusters, replicates, weights and tasks."""
+    (system,), warnings, _ = align({"": request}, request)
     result = mean_of(system, request.confidence)
     result.warnings[:0] = warnings
     return result

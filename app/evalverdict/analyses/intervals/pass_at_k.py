@@ -12,8 +12,9 @@ from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import across_fields
 from evalverdict.contract.results import Result
 from evalverdict.scores.alignment import align
-from evalverdict.scores.mean import MeanResult, design_caveats, mean_of
+from evalverdict.scores.mean import MeanResult, mean_of
 from evalverdict.scores.system import System
+from evalverdict.scores.weaknesses import design_caveats
 from evalverdict.stats.numerics import Floats
 from evalverdict.stats.pass_at_k import pass_all, pass_any
 
@@ -28,6 +29,8 @@ class PassAtKRequest(MeanRequest):
     def _check_scores(self) -> None:
         if self.replicates is not None:
             raise Refusal.at("/replicates", "pass@k is defined for one prompt; send each replicate by itself")
+        if self.weights is not None:
+            raise Refusal.at("/weights", "pass@k counts every item of a task alike; leave them out")
         zero_one_unit({"/scores": np.nan_to_num(self.scores)})
 
 
@@ -60,11 +63,18 @@ class _Chances(System):
     def grouped(self) -> bool:
         return self.source.grouped
 
+    @cached_property
+    def of_tasks(self) -> dict[str, System]:
+        return {
+            name: _Chances(name, self.scores[items], layout, source=self.source.of_tasks[name])
+            for name, (items, layout) in self.layout.of_tasks.items()
+        }
+
 
 def pass_at_k(request: PassAtKRequest) -> PassAtKResult:
     """The unbiased estimate of pass@k (Chen et al. 2021), and the chance that all k samples pass."""
     unit = zero_one_unit({"/scores": np.nan_to_num(request.scores)})
-    (system,), warnings, _ = align({"": request}, request.missing)
+    (system,), warnings, _ = align({"": request}, request)
     item_of = np.arange(system.n_scores) if system.item_of is None else system.item_of
     samples = np.bincount(item_of)
     passes = np.bincount(item_of[system.scores != 0], minlength=len(samples))
@@ -72,7 +82,7 @@ def pass_at_k(request: PassAtKRequest) -> PassAtKResult:
         raise Refusal.at("/k", f"An item has only {samples.min()} of the {request.k} samples needed; lower `k`")
 
     def over_items(chances: Floats) -> MeanResult:
-        by_item = _Chances(system.name, unit * chances, clusters=system.clusters, source=system)
+        by_item = _Chances(system.name, unit * chances, system.layout, source=system)
         return mean_of(by_item, request.confidence)
 
     return PassAtKResult(

@@ -68,7 +68,7 @@ class BudgetPlan(Result):
 def _variances(request: BudgetRequest) -> tuple[float, float, list[Caveat]]:
     if request.pilot is None:
         return request.between_item_variance or 0.0, request.within_item_variance or 0.0, []
-    (pilot,), warnings, _ = align({"/pilot": request.pilot}, request.missing)
+    (pilot,), warnings, _ = align({"/pilot": request.pilot}, request)
     if pilot.item_of is None or pilot.summary.n < 2:
         raise Refusal.at("/pilot/items", "A pilot needs at least 2 items, and repeated ids for several samples of them")
     between, within = variance_components(pilot.scores, pilot.item_of)
@@ -77,9 +77,10 @@ def _variances(request: BudgetRequest) -> tuple[float, float, list[Caveat]]:
             "The pilot is too small to tell the two variances apart well. Use 20 items or more, with more samples."
         )
         warnings.append(caveat("small_sample", message))
-    if pilot.clusters is not None or pilot.n_replicates > 1:
+    if pilot.clusters is not None or pilot.n_replicates > 1 or not pilot.even:
         message = (
-            "The plan takes items and samples as independent, so its errors are too small for clusters or replicates."
+            "The plan takes items and samples as independent and of one weight, so its errors are too small for "
+            "clusters, replicates or weights."
         )
         warnings.append(caveat("structure_ignored", f"{message} Scale them by the pilot's own standard error."))
     return max(between, 0.0), within, warnings

@@ -10,7 +10,7 @@ from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import across_fields
 from evalverdict.contract.results import Record, Result
-from evalverdict.stats.clusters import clustered_wilson, robust_standard_error
+from evalverdict.stats.clusters import clustered_wilson
 from evalverdict.stats.distributions import z_critical
 from evalverdict.stats.numerics import generator
 from evalverdict.stats.proportion import wald, wilson
@@ -71,7 +71,7 @@ def simulate_coverage(request: CoverageSimulationRequest) -> SimulatedCoverage:
             intervals = {"wald": wald(rates, n, critical), "wilson": wilson(rates, n, critical)}
         else:
             item_means = rng.binomial(samples, bank.chances([request.accuracy], trials, n, rng)[:, 0]) / samples
-            rates, errors = item_means.mean(axis=1), robust_standard_error(item_means)
+            rates, errors = item_means.mean(axis=1), item_means.std(axis=1, ddof=1) / n**0.5
             intervals = {
                 "naive": wilson(rates, n * samples, critical),
                 "clustered": clustered_wilson(rates, errors, n * samples, n, n - 1, alpha),

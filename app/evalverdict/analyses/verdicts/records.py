@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field, model_validator
@@ -48,8 +49,12 @@ class Run(Request):
         seed = self.metrics.get("seed")
         return seed if type(seed) is int else as_id(seed)
 
+    def place(self) -> str:
+        """Words that tell it from other runs with its seed."""
+        return ""
 
-def failure_of(side: str, runs: list[Run], name: str) -> Failure | None:
+
+def failure_of(side: str, runs: Sequence[Run], name: str) -> Failure | None:
     failed = [(index, how) for index, run in enumerate(runs) if (how := _how_it_failed(run, name))]
     if not failed:
         return None
@@ -58,7 +63,7 @@ def failure_of(side: str, runs: list[Run], name: str) -> Failure | None:
     seed = runs[index].given_seed()
     which = f"at index {index}" if seed is None else f"with seed {short(seed)}"
     state = "have not ended" if going == len(failed) else "failed or have not ended" if going else "failed"
-    detail = f"the {side} run {which} {how} ({len(failed)} of {len(runs)} {side} runs {state})"
+    detail = f"the {side} run {which}{runs[index].place()} {how} ({len(failed)} of {len(runs)} {side} runs {state})"
     return Failure(f"{side}_failed", detail, (_STILL_RUNNING,) if going else ())
 
 
@@ -71,7 +76,7 @@ def _how_it_failed(run: Run, name: str) -> str | None:
     return None
 
 
-def values_of(side: str, runs: list[Run], name: str) -> list[float]:
+def values_of(side: str, runs: Sequence[Run], name: str) -> list[float]:
     values = []
     for run in runs:
         value = run.metrics.get(name) if run.metrics else None

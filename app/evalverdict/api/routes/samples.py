@@ -7,6 +7,14 @@ def _runs(losses: list[float]) -> list[dict[str, Any]]:
     return [{"seed": seed, "metrics": {"val_loss": loss}} for seed, loss in enumerate(losses)]
 
 
+def _games(**scores: list[float]) -> list[dict[str, Any]]:
+    return [
+        {"task": game, "seed": seed, "metrics": {"score": score}}
+        for game, own in scores.items()
+        for seed, score in enumerate(own)
+    ]
+
+
 def digits(pattern: str) -> list[int]:
     return list(map(int, pattern))
 
@@ -16,6 +24,12 @@ HYPOTHESIS = {
     "metric_spec": {"name": "val_loss", "direction": "lower_is_better"},
     "baseline": _runs([3.31, 3.28, 3.35, 3.30, 3.33]),
     "candidate": _runs([3.19, 3.18, 3.21, 3.20, 3.20]),
+}
+SUITE = {
+    "metric_spec": {"name": "score", "direction": "higher_is_better", "improvement_mode": "absolute"},
+    "baseline": _games(maze=[410, 380, 450], pinball=[5200, 6100, 5600]),
+    "candidate": _games(maze=[590, 540, 640], pinball=[6900, 7400, 6600]),
+    "references": {"maze": {"low": 0, "high": 1000}, "pinball": {"low": 200, "high": 10000}},
 }
 OLD = {"name": "old prompt", "scores": digits("100101001001")}
 NEW = {"name": "new prompt", "scores": digits("111101111111")}

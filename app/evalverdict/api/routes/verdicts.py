@@ -3,7 +3,7 @@
 import evalverdict as ev
 from evalverdict.api.openapi import example
 from evalverdict.api.route import work_router
-from evalverdict.api.routes.samples import HYPOTHESIS
+from evalverdict.api.routes.samples import HYPOTHESIS, SUITE
 from evalverdict.api.work.signatures import Reports
 from evalverdict.reports.content.verdicts import runs_report
 
@@ -13,6 +13,13 @@ router = work_router("verdicts")
 @router.post("", summary="Judge a change from runs with and without it", openapi_extra=example(HYPOTHESIS))
 def judge_runs(request: ev.VerdictRequest, reports: Reports) -> ev.Verdict:
     verdict = ev.judge(request)
+    reports.offer(runs_report, verdict, request)
+    return verdict
+
+
+@router.post("/suite", summary="Judge a change from runs on several tasks", openapi_extra=example(SUITE))
+def judge_suite(request: ev.SuiteRequest, reports: Reports) -> ev.Verdict:
+    verdict = ev.judge_suite(request)
     reports.offer(runs_report, verdict, request)
     return verdict
 

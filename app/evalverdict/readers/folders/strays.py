@@ -67,9 +67,10 @@ def without_copies(sources: Sequence[Source], reading: Reading) -> list[Source]:
 def holding_named_columns(tables: list[Table], reading: Reading) -> list[Table]:
     """Without the strays, and the logs of other tasks, that lack a column which the options pick from the rest."""
     options = reading.options
-    named = [options.metric, options.system_column, getattr(options, "item_column", None), *options.conditions()]
-    for name in filter(None, named):
-        holding = {id(table): table for table in tables if names.matching(name, table.columns)}
+    named = [options.system_column, getattr(options, "item_column", None), *options.conditions()]
+    for wanted in filter(None, [options.metrics(), *([name] for name in named if name)]):
+        name = wanted[0]
+        holding = {id(table): table for table in tables if names.first_matching(wanted, table.columns)}
         if len(holding) in {0, len(tables)}:
             continue
         strays, kept, other_tasks = Strays(reading), [], defaultdict(list)
@@ -87,8 +88,9 @@ def holding_named_columns(tables: list[Table], reading: Reading) -> list[Table]:
                 kept.append(table)
         strays.skip_beside(kept)
         if other_tasks:
-            message = f"Left out the logs of {listing(other_tasks)}, which have no {quoted(name)}. Read them apart."
-            reading.warnings.append(caveat("skipped_file", message))
+            message = f"Left out the logs of {listing(other_tasks)}, which have no {quoted(name)}."
+            fix = "Add their metric to `metric`, after a comma" if name == options.metric else "Read them apart"
+            reading.warnings.append(caveat("skipped_file", f"{message} {fix}."))
         tables = kept
     return tables
 

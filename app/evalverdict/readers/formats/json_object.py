@@ -69,14 +69,14 @@ def _chosen(file: str, root: Record, found: list[Place], reading: Reading) -> Pl
         if not (named := names.matching(options.records, on_request)):
             raise no_results(file, f"It has no records at {quoted(options.records)}", "records", list(on_request))
         return on_request[named[0]]
-    holding = [place for place in found if options.metric and names.matching(options.metric, place.fields)]
+    holding = [place for place in found if names.first_matching(options.metrics(), place.fields)]
     scored = holding or [place for place in found if any(place.fields.values()) or place.has(_OF_ITEMS)]
     scored = [place for place in scored if any(place.fields.values())] or scored
     keys = (_OF_RUNS if reading.of_runs else _OF_ITEMS) | {
         folded(value) for name, value in options if value and name.endswith("_column")
     }
     keyed = [place for place in scored if place.has(keys)]
-    own_score = names.matching(options.metric, whole.fields) if options.metric else any(whole.fields.values())
+    own_score = names.first_matching(options.metrics(), whole.fields) if options.metric else any(whole.fields.values())
     is_record = own_score and not any(place.path == () for place in found)
     if not keyed and is_record and (reading.of_runs or (whole.has(keys) and not holding)):
         return None

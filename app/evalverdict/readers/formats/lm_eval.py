@@ -1,5 +1,6 @@
 """lm-evaluation-harness: a samples file for each task."""
 
+import math
 from collections import Counter
 from dataclasses import replace
 from typing import Any
@@ -9,7 +10,7 @@ import polars as pl
 from evalverdict.decision.criteria import Direction
 from evalverdict.readers.formats.glance import Glance
 from evalverdict.readers.formats.lm_eval_results import ResultsFile, stamp_of
-from evalverdict.readers.formats.records import Record, add_records, as_text, named_metadata
+from evalverdict.readers.formats.records import Record, add_records, as_text, named_metadata, number_in
 from evalverdict.readers.reading import Reading
 from evalverdict.readers.tables.builder import TableBuilder
 from evalverdict.readers.tables.meaning import Log, Meaning
@@ -20,6 +21,10 @@ _NOT_METRICS = {
     *("doc_hash", "prompt_hash", "target_hash"),
 }
 _PREFIX, _NO_SCORE, _BRIER = "metrics.", "[a list]", "brier_score"
+_WEIGHTS = "weights."
+_PER_UNIT, _BITS = "weighted_perplexity", "bits_per_byte"
+# How the harness sums up these metrics unless a task says otherwise.
+_USUAL_AGGREGATIONS = {"word_perplexity": _PER_UNIT, "byte_perplexity": _PER_UNIT, "bits_per_byte": _BITS}
 
 
 def recognises(glance: Glance) -> bool:
@@ -48,7 +53,9 @@ def read(glance: Glance, reading: Reading) -> Table:
         listed = record.get("metrics")
         metrics = map(str, listed) if isinstance(listed, list) else (key for key in record if key not in _NOT_METRICS)
         row = {"system": system, "task": task, "item": item, "filter": name, DOCUMENT: as_text(record.get("doc_hash"))}
-        scores = {_PREFIX + metric: _score(metric, record.get(metric)) for metric in metrics}
+        scores: Record = {}
+        for metric in metrics:
+            scores |= _cells(metric, record.get(metric), _aggregation(own, described, metric))
         builder.keep(*scores)
         return row | scores | named_metadata(builder, record.get("doc"))
 
@@ -57,7 +64,7 @@ def read(glance: Glance, reading: Reading) -> Table:
     table = builder.table()
     if met and not filters and max(met.values()) == 1:
         table = replace(table, frame=table.frame.with_columns(filter=pl.lit("none")))
-    read = [_as_judged(cells, own, described) for cells in table.frame if cells.name.startswith(_PREFIX)]
+    read = [_as_judged(cells, table, own, described) for cells in table.frame if cells.name.startswith(_PREFIX)]
     meanings = {cells.name: meaning for cells, meaning in read}
     return replace(
         table,
@@ -68,10 +75,29 @@ def read(glance: Glance, reading: Reading) -> Table:
     )
 
 
-def _score(metric: str, value: Any) -> Any:
+def _aggregation(own: ResultsFile, task: str, metric: str) -> str:
+    return own.aggregation(task, metric) or _USUAL_AGGREGATIONS.get(metric, "")
+
+
+def _cells(metric: str, value: Any, aggregation: str) -> Record:
+    """A sample's score, and its weight if the metric is a ratio of sums."""
     if not isinstance(value, list):
-        return value
-    return _brier_score(*value) if metric == _BRIER and len(value) == 2 else _NO_SCORE
+        return {_PREFIX + metric: value}
+    if (ratio := _ratio(metric, value, aggregation)) is not None:
+        return {_PREFIX + metric: ratio[0], _WEIGHTS + metric: ratio[1]}
+    return {_PREFIX + metric: _brier_score(*value) if metric == _BRIER and len(value) == 2 else _NO_SCORE}
+
+
+def _ratio(metric: str, value: list[Any], aggregation: str) -> tuple[float | None, float] | None:
+    if metric.startswith("inst_level_") and all(each in (0, 1) for each in value):
+        # IFEval lists whether each of a prompt's instructions was followed.
+        return sum(value) / max(len(value), 1), len(value)
+    if aggregation not in {_PER_UNIT, _BITS} or len(value) != 2 or (size := number_in(value[1])) is None:
+        return None
+    # A document's log-likelihood, and its words or bytes. The loss of an empty document belongs to no word.
+    if (likelihood := number_in(value[0])) is None or (likelihood and not size):
+        return None, size
+    return -likelihood / (size or 1) / (math.log(2) if aggregation == _BITS else 1), size
 
 
 def _brier_score(right: Any, printed: Any) -> float | str:
@@ -86,19 +112,24 @@ def _brier_score(right: Any, printed: Any) -> float | str:
 
 
 def _main_metric(meanings: dict[str, Meaning]) -> str | None:
-    """A Brier score is an aside to a task's one other metric."""
-    others = [name for name, meaning in meanings.items() if not meaning.corpus and name != _PREFIX + _BRIER]
-    return others[0] if _PREFIX + _BRIER in meanings and len(others) == 1 else None
+    """A Brier score or a ratio of sums is an aside to a task's one other metric."""
+    asides = {name for name, meaning in meanings.items() if meaning.weights or name == _PREFIX + _BRIER}
+    others = [name for name, meaning in meanings.items() if not meaning.corpus and name not in asides]
+    return others[0] if asides and len(others) == 1 else None
 
 
-def _as_judged(cells: pl.Series, own: ResultsFile, task: str) -> tuple[pl.Series, Meaning]:
+def _as_judged(cells: pl.Series, table: Table, own: ResultsFile, task: str) -> tuple[pl.Series, Meaning]:
     """A metric's column as it is to be judged, and what it means."""
     metric, values = cells.name.removeprefix(_PREFIX), cells.cast(pl.Float64, strict=False)
-    aggregation = own.aggregation(task, metric)
+    aggregation = _aggregation(own, task, metric)
     by_default = Direction.LOWER_IS_BETTER if metric == _BRIER else None
     meaning = Meaning(own.headlines(task, metric), own.direction(task, metric) or by_default)
     if (cells == _NO_SCORE).any():
         return cells, replace(meaning, corpus=True)
+    if _WEIGHTS + metric in table.frame:
+        meaning = replace(meaning, weights=_WEIGHTS + metric, exponential=aggregation == _PER_UNIT)
+        lower = aggregation in {_PER_UNIT, _BITS}
+        return cells, replace(meaning, direction=Direction.LOWER_IS_BETTER) if lower else meaning
     if aggregation == "perplexity" or (metric == "perplexity" and values.count() and not (values > 0).any()):
         # Each value is a log-likelihood, and the harness reports exp(-mean).
         judged = (-values).cast(pl.String).fill_null(cells)

@@ -9,22 +9,24 @@ from evalverdict.readers.source import ambiguous, unreadable
 from evalverdict.readers.tables.table import Table
 
 
-def one_filter(tables: list[Table], wanted: str | None, reading: Reading) -> list[Table]:
+def one_filter(tables: list[Table], listed: list[str], reading: Reading) -> list[Table]:
+    """Each task takes the first of the `listed` filters that it has."""
     own = [_filters(table) for table in tables]
     offered: dict[str | None, dict[str, None]] = defaultdict(dict)
     for table, names in zip(tables, own, strict=True):
         offered[table.task].update(dict.fromkeys(names))
     every = list(dict.fromkeys(name for names in own for name in names))
-    if wanted is not None and wanted not in every:
-        raise unreadable(tables[0].file, f"No sample has the filter {quoted(wanted)}", "filter", every)
+    if listed and set(listed).isdisjoint(every):
+        raise unreadable(tables[0].file, f"No sample has the filter {quoted(listed[0])}", "filter", every)
     chosen, other_tasks = [], dict[str, None]()
     for table, names in zip(tables, own, strict=True):
         choices = list(offered[table.task]) if names else []
+        wanted = next((name for name in listed if name in choices), None)
         if len(choices) < 2:
             chosen.append(table)
-        elif wanted is None:
+        elif not listed:
             raise ambiguous(table.file, "Its task was scored under several filters", "filter", choices)
-        elif wanted not in choices:
+        elif wanted is None:
             other_tasks[table.task or table.file] = None
         elif wanted in names:
             chosen.append(table.keeping(table.frame["filter"] == wanted))
@@ -34,8 +36,8 @@ def one_filter(tables: list[Table], wanted: str | None, reading: Reading) -> lis
             fix = "" if shared else ". The files of its task share no filter, so run them alike"
             raise unreadable(table.file, f"It has no samples under the filter {quoted(wanted)}{fix}", "filter", shared)
     if other_tasks:
-        message = f"Left out the logs of {listing(other_tasks)}, which lack the filter {quoted(wanted)}."
-        reading.warnings.append(caveat("skipped_file", f"{message} Read them apart."))
+        message = f"Left out the logs of {listing(other_tasks)}, which lack the filter {quoted(listed[0])}."
+        reading.warnings.append(caveat("skipped_file", f"{message} Add theirs to `filter`, after a comma."))
     return chosen
 
 

@@ -44,7 +44,8 @@ def _mean(part: Part) -> float:
     if not scored.any():
         return np.nan
     item_of = Vocabulary().encode(part.ids["item"].to_numpy()[scored].tolist())
-    return float(np.mean(np.bincount(item_of, part.scores[scored]) / np.bincount(item_of)))
+    weights = (1 if part.weights is None else part.weights[scored]) / np.bincount(item_of)[item_of]
+    return float(np.average(part.scores[scored], weights=weights)) if weights.any() else np.nan
 
 
 def _own_headline(part: Part) -> Headline | None:
@@ -55,17 +56,26 @@ def has_headline(part: Part) -> bool:
     return _own_headline(part) is not None
 
 
-def reproduces_headline(part: Part) -> bool:
-    if (headline := _own_headline(part)) is None:
-        return False
-    mean = _mean(part)
+def is_reproduced(headline: Headline, part: Part, mean: float) -> bool:
     return _reproduces(_terms(part, mean, headline.value).of(mean), headline.value)
+
+
+def reproduces_headline(part: Part) -> bool:
+    return (headline := _own_headline(part)) is not None and is_reproduced(headline, part, _mean(part))
+
+
+def whole_headline(parts: list[Part]) -> Headline | None:
+    """The one that covers all of a system's parts."""
+    if len(parts) == 1:
+        return _own_headline(parts[0])
+    tasks = frozenset(task for part in parts for task in part.tasks)
+    shared = set(parts[0].meaning.headlines).intersection(*(part.meaning.headlines for part in parts))
+    return next((each for each in parts[0].meaning.headlines if each in shared and each.group == tasks), None)
 
 
 def reported(parts: list[Part], mean: MeanResult) -> tuple[Reported | None, list[Caveat]]:
     """Where no one headline covers a system's tasks, each task is checked against its own."""
-    tasks = frozenset(task for part in parts for task in part.tasks)
-    whole = _own_headline(parts[0]) if len(parts) == 1 else _group_headline(parts, tasks)
+    whole = whole_headline(parts)
     checks = (
         [(parts[0], mean.estimate, whole)]
         if whole
@@ -89,17 +99,12 @@ def reported(parts: list[Part], mean: MeanResult) -> tuple[Reported | None, list
     return figure, [_difference(mean.name, *differing[0], len(differing) - 1)] if differing else []
 
 
-def _group_headline(parts: list[Part], tasks: frozenset[str]) -> Headline | None:
-    shared = set(parts[0].meaning.headlines).intersection(*(part.meaning.headlines for part in parts))
-    return next((each for each in parts[0].meaning.headlines if each in shared and each.group == tasks), None)
-
-
 def _difference(system: str | None, ours: float, headline: Headline, others: int) -> Caveat:
     digits = digits_to_tell_apart(ours, headline.value)
     more = f" ({others:,} more of its tasks differ too)" if others else ""
     message = (
         f"For {quoted(system)} the file states {number(headline.value, digits)} as {quoted(headline.name)}, "
         f"and the samples that were judged give {number(ours, digits)}{more}. "
-        "Check that none is missing, and that the tool's figure is a plain mean."
+        "Check that none is missing, and that the tool takes the same `average`."
     )
     return caveat("differs_from_reported", message)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from evalverdict.contract.results import Caveat, caveat
-from evalverdict.contract.text import folded, quoted
+from evalverdict.contract.text import folded, listing, quoted
 from evalverdict.decision.criteria import Direction
 from evalverdict.readers.options import ScoreFileOptions
 from evalverdict.readers.samples.part import Systems, all_parts
@@ -31,28 +31,38 @@ def assume_wide(sheets: Sequence[Sheet]) -> None:
             sheet.wide = could_be_systems(sheet.table, sheet.candidates)
 
 
-def the_metric(sheets: Sequence[Sheet], options: ScoreFileOptions) -> str:
+def the_metrics(sheets: Sequence[Sheet], options: ScoreFileOptions) -> list[str]:
+    """The one metric, or those that `metric` lists."""
     long = [sheet for sheet in sheets if not sheet.wide and not sheet.lists_successes]
     if options.metric:
-        _check_shared(long, options.metric)
-        return options.metric
+        whole, *listed = options.metrics()
+        if not long or not listed or any(names.matching(whole, sheet.table.columns) for sheet in long):
+            listed = [whole]
+        _check_shared(long, listed)
+        return listed
     if not long:
-        return "score"
+        return ["score"]
     telling = min(long, key=lambda sheet: len(sheet.metric_names()) == 1)
     may_be_systems = telling.may_be_wide and telling.table.shape is Shape.FLAT
     cause = f"{_SEVERAL}, unless each is a system (then set `layout` to wide)" if may_be_systems else _SEVERAL
-    return roles.the_metric(telling.table.file, [name for sheet in long for name in sheet.metric_names()], cause)
+    offered = [sheet.metric_names() for sheet in long]
+    choices = [name for own in offered for name in own]
+    shared = set.intersection(*(set(map(folded, own)) for own in offered))
+    if not shared and len({sheet.table.task for sheet in long}) > 1:
+        cause = "The tasks have different metrics. List one for each, with commas between them"
+        choices.insert(0, ",".join(dict.fromkeys(own[0] for own in offered if own)))
+    return [roles.the_metric(telling.table.file, choices, cause)]
 
 
-def _check_shared(sheets: Sequence[Sheet], metric: str) -> None:
+def _check_shared(sheets: Sequence[Sheet], metrics: list[str]) -> None:
     """Offering one file's own metrics would lead to the same refusal of the other."""
-    lacking = [sheet for sheet in sheets if not names.matching(metric, sheet.table.columns)]
+    lacking = [sheet for sheet in sheets if not names.first_matching(metrics, sheet.table.columns)]
     if not 0 < len(lacking) < len(sheets):
         return
     rivals = [sheet.table for sheet in sheets if sheet.table.task == lacking[0].table.task]
     shared = [name for name in lacking[0].metric_names() if all(names.matching(name, each.columns) for each in rivals)]
     fix = "" if shared else ". The files share no metric, so score them alike or read each by itself"
-    raise unreadable(lacking[0].table.file, f"It has no column {quoted(metric)}, as others do{fix}", "metric", shared)
+    raise unreadable(lacking[0].table.file, f"It has no column {listing(metrics)}, as others do{fix}", "metric", shared)
 
 
 def direction_of(systems: Systems, metric: str, options: ScoreFileOptions) -> tuple[Direction, list[Caveat]]:
@@ -69,7 +79,13 @@ def direction_of(systems: Systems, metric: str, options: ScoreFileOptions) -> tu
 
 
 def corpus_caveats(systems: Systems, metric: str) -> list[Caveat]:
-    if all(part.table.log for part in all_parts(systems)) or not _OF_A_CORPUS.search(names.words(metric)):
+    as_meant = all(part.table.log or part.weights is not None for part in all_parts(systems))
+    if as_meant or not _OF_A_CORPUS.search(names.words(metric)):
         return []
     message = f"The mean of {quoted(metric)} over items was judged, which is not its figure for the whole corpus."
-    return [caveat("corpus_metric", f"{message} Report it as a mean over items.")]
+    return [
+        caveat(
+            "corpus_metric",
+            f"{message} Report it as a mean over items, or set `weight_column` if it is a ratio of sums.",
+        )
+    ]

@@ -9,13 +9,16 @@ from evalverdict.readers.tables.meaning import Meaning
 from evalverdict.readers.tables.table import Table
 from evalverdict.stats.numerics import Flags, Floats
 
+# Columns of ids: the value under `task_column`, and the metric that a row took from a list of them.
+SLICE, METRIC = "slice", "metric"
+
 
 @dataclass(eq=False)
 class Part:
     name: str
     table: Table
     ids: pl.DataFrame
-    """The columns task and item; cluster and replicate where options ask for them; DOCUMENT where the file has it."""
+    """The columns task and item; cluster, replicate, SLICE and METRIC if asked for; DOCUMENT if the file has it."""
     scores: Floats
     metrics: dict[str, Floats] = field(default_factory=dict)
     named_after_file: bool = False
@@ -25,6 +28,7 @@ class Part:
     """Of the scores, with the headlines that cover just these rows."""
     settled: bool = False
     """Whether its name is final, so that another part with its name and task is a repeat."""
+    weights: Floats | None = None
 
     @cached_property
     def tasks(self) -> set[str]:
@@ -32,7 +36,8 @@ class Part:
 
     def keeping(self, rows: Flags) -> "Part":
         metrics = {name: values[rows] for name, values in self.metrics.items()}
-        return replace(self, ids=self.ids.filter(rows), scores=self.scores[rows], metrics=metrics)
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, ids=self.ids.filter(rows), scores=self.scores[rows], metrics=metrics, weights=weights)
 
 
 Systems = dict[str, list[Part]]

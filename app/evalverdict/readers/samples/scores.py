@@ -9,6 +9,7 @@ import polars as pl
 from evalverdict.contract.results import Caveat, caveat
 from evalverdict.contract.text import listing
 from evalverdict.readers.samples.part import Systems, all_parts
+from evalverdict.readers.samples.tasks import TaskColumn
 from evalverdict.scores.scores import MAX_METRICS
 from evalverdict.stats.numerics import Floats
 
@@ -23,30 +24,26 @@ def further_names(systems: Systems, guarded: Iterable[str]) -> tuple[list[str], 
     return met[:MAX_METRICS], [caveat("ignored_columns", message)]
 
 
-def as_scores(systems: Systems, further: Collection[str]) -> list[dict[str, Any]]:
+def as_scores(systems: Systems, further: Collection[str], tasks: TaskColumn) -> list[dict[str, Any]]:
     """The fields of each system's Scores."""
-    distinct = {id(part.ids): part.ids for parts in systems.values() for part in parts}
-    tasks = {task for ids in distinct.values() for task in ids["task"].unique() if task}
+    weighted = any(part.weights is not None for part in all_parts(systems))
     listed: dict[tuple[int, ...], dict[str, Any]] = {}
     fields = []
     for name, parts in systems.items():
         # A wide table's systems share their ids.
         key = tuple(id(part.ids) for part in parts)
         if key not in listed:
-            listed[key] = _id_lists(pl.concat([part.ids for part in parts], how="diagonal"), qualified=len(tasks) > 1)
+            listed[key] = tasks.id_lists(pl.concat([part.ids for part in parts], how="diagonal"))
         columns = dict.fromkeys(column for part in parts for column in part.metrics if column in further)
         metrics = {
             column: _joined([part.metrics.get(column, part.scores * np.nan) for part in parts]) for column in columns
         }
         scores = _joined([part.scores for part in parts])
         fields.append({"name": name, "scores": scores, "metrics": metrics or None, **listed[key]})
+        if weighted:
+            weights = [np.ones(len(part.scores)) if part.weights is None else part.weights for part in parts]
+            fields[-1]["weights"] = _joined(weights)
     return fields
-
-
-def _id_lists(ids: pl.DataFrame, *, qualified: bool) -> dict[str, Any]:
-    if qualified:
-        ids = ids.with_columns(item=pl.concat_str("task", "item", separator="/", ignore_nulls=True))
-    return {f"{role}s": ids[role].to_list() for role in ("item", "cluster", "replicate") if role in ids}
 
 
 def _joined(columns: list[Floats]) -> Any:

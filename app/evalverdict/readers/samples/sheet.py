@@ -15,10 +15,11 @@ from evalverdict.readers.tables.table import Table
 class Sheet:
     def __init__(self, table: Table, options: ScoreFileOptions, *, ids_name_attempts: bool) -> None:
         self.options, self.warnings = options, list[Caveat]()
-        self.cluster, self.replicate = (
-            roles.role_column(table, options, option, ()) for option in ("cluster_column", "replicate_column")
+        self.cluster, self.replicate, self.slice, self.weight = (
+            roles.role_column(table, options, f"{role}_column", ())
+            for role in ("cluster", "replicate", "task", "weight")
         )
-        design = {self.cluster, self.replicate}
+        design = {self.cluster, self.replicate, self.slice, self.weight}
         attempts = names.matching("id", table.columns) if ids_name_attempts else []
         not_items = {*design, *attempts, *names.matching(options.system_column or "", table.columns)}
         self.item = item_columns.named_or_usual(table, options, not_items)
@@ -28,8 +29,11 @@ class Sheet:
             name for name in table.frame.columns if (name == "task" if table.log else names.plain(name) in names.TASK)
         )
         self.tasks = [column for column in tasks if column not in {self.system, self.item, self.replicate}]
+        if self.slice and not table.log and self.slice not in self.tasks:
+            # A log numbers its items through its whole task, but a table may number them afresh in each slice.
+            self.tasks.append(self.slice)
         if self.item is None and options.item_column is None:
-            groups = [*self.tasks, *filter(None, {self.system, *design} - {*self.tasks})]
+            groups = [*self.tasks, *filter(None, {self.system, *design} - {*self.tasks, self.weight})]
             self.item = self.seed = item_columns.distinct_seeds(table, groups)
             self.item = self.item or (None if self.system else item_columns.row_labels(table, design))
             self.tasks = [column for column in self.tasks if column != self.item]
@@ -48,7 +52,7 @@ class Sheet:
         prompts = [column for column in table.frame.columns if names.plain(column) == "prompt"]
         # A column of prompts that follows the items holds the questions, not the systems.
         questions = [column for column in prompts if self.item and _follows(table.frame, column, self.item)]
-        taken = {self.item, self.cluster, self.replicate, *questions}
+        taken = {self.item, self.cluster, self.replicate, self.slice, *questions}
         return roles.role_column(table, self.options, "system_column", names.SYSTEM, taken)
 
     def _candidates(self, taken: set[str | None]) -> list[str]:
@@ -68,6 +72,10 @@ class Sheet:
     @property
     def lists_successes(self) -> bool:
         return bool(self.options.n_items and self.item and not self.candidates and not self.table.log)
+
+    @property
+    def has_only_ratios(self) -> bool:
+        return bool(self.candidates) and all(self.table.meaning(column).weights for column in self.candidates)
 
     def metric_names(self) -> list[str]:
         default = self.table.log and self.table.log.default_metric
@@ -92,8 +100,11 @@ class Sheet:
             raise unreadable(self.table.file, cause if choices else f"{cause}. {roles.PER_ITEM}", option, choices)
         return column
 
-    def unused_columns(self, metric: str) -> list[str]:
-        used = {*self.taken, *names.matching(metric, self.table.columns)} - set(self.tasks)
+    def unused_columns(self, metrics: list[str]) -> list[str]:
+        used = {
+            *self.taken,
+            *(column for name in metrics for column in names.matching(name, self.table.columns)),
+        } - set(self.tasks)
         return [
             name
             for name in roles.offered(self.table)

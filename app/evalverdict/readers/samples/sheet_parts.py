@@ -9,7 +9,8 @@ from evalverdict.contract.fields import MAX_MAGNITUDE
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.results import Caveat, caveat
 from evalverdict.contract.text import listing, quoted
-from evalverdict.readers.samples.part import Part
+from evalverdict.readers.samples.metric_lists import metric_of_rows
+from evalverdict.readers.samples.part import METRIC, SLICE, Part
 from evalverdict.readers.samples.sheet import Sheet
 from evalverdict.readers.source import path_of, unreadable
 from evalverdict.readers.tables import names, roles
@@ -22,26 +23,52 @@ from evalverdict.stats.numerics import Floats, Ints
 _LOG_COSTS = ("measured.tokens", "measured.seconds", "measured.latency_ms", "measured.cost")
 
 
-def parts_of(sheet: Sheet, metric: str) -> list[Part]:
+def parts_of(sheet: Sheet, metrics: list[str]) -> list[Part]:
     ids, table = _ids(sheet), sheet.table
     sheet.warnings += _design_caveats(sheet)
     if sheet.wide:
         return _wide_parts(sheet, ids)
-    if sheet.lists_successes and not names.matching(metric, table.columns):
-        column, scores, further, left_out = "", np.ones(ids.height), dict[str, Floats](), list[str]()
+    if sheet.lists_successes and not names.first_matching(metrics, table.columns):
+        columns, scores, further, left_out = list[str](), np.ones(ids.height), dict[str, Floats](), list[str]()
     else:
-        column = sheet.column(metric, "metric")
-        scores = _scores(sheet, column)
-        further, left_out = _further(sheet, column)
+        ids = ids.with_columns(metric_of_rows(sheet, ids["task"], metrics)) if len(metrics) > 1 else ids
+        columns, scores = _judged(sheet, ids, metrics)
+        further, left_out = _further(sheet, columns)
+    column = columns[0] if len(columns) == 1 else ""
+    weights = _weights(sheet, sheet.weight or table.meaning(column).weights, scores)
     stem = path_of(table.file).stem
     systems = roles.system_names(table, sheet.system) if sheet.system else pl.repeat(stem, len(scores), eager=True)
     groups = pl.DataFrame({"name": systems}).with_row_index().group_by("name", maintain_order=True).agg("index")
     parts = []
     for name, indices in zip(groups["name"], groups["index"], strict=True):
         rows = indices.to_numpy()
-        metrics, meaning = {key: values[rows] for key, values in further.items()}, _meaning(sheet, column, rows)
-        parts.append(Part(name, table, ids[rows], scores[rows], metrics, not sheet.system, left_out, meaning))
+        own, meaning = {key: values[rows] for key, values in further.items()}, _meaning(sheet, column, rows)
+        parts.append(Part(name, table, ids[rows], scores[rows], own, not sheet.system, left_out, meaning))
+        parts[-1].weights = None if weights is None else weights[rows]
     return parts
+
+
+def _judged(sheet: Sheet, ids: pl.DataFrame, metrics: list[str]) -> tuple[list[str], Floats]:
+    """The columns that are judged, and each row's score from its own."""
+    if METRIC not in ids:
+        column = sheet.column(metrics[0], "metric")
+        return [column], _scores(sheet, column)
+    columns, scores = [], np.empty(ids.height)
+    for name in ids[METRIC].unique(maintain_order=True):
+        columns.append(sheet.column(name, "metric"))
+        rows = (ids[METRIC] == name).to_numpy()
+        scores[rows] = _scores(sheet, columns[-1])[rows]
+    return columns, scores
+
+
+def _weights(sheet: Sheet, column: str | None, scores: Floats) -> Floats | None:
+    if column is None:
+        return None
+    weights = _scores(sheet, column)
+    if (bad := (weights < 0) | (np.isnan(weights) > np.isnan(scores))).any():
+        cause = f"has no weight of at least 0 in column {quoted(names.unprefixed(column))}. Give every score one"
+        raise sheet.table.fault_at(pl.Series(bad), cause)
+    return weights
 
 
 def _meaning(sheet: Sheet, column: str, rows: Ints) -> Meaning:
@@ -76,7 +103,7 @@ def _ids(sheet: Sheet) -> pl.DataFrame:
     task, *more = [frame[column] for column in sheet.tasks] or [blank]
     if more:
         task = pl.select(pl.concat_str(task, *more, separator="/", ignore_nulls=True).replace("", None)).to_series()
-    given = {"item": sheet.item, "cluster": sheet.cluster, "replicate": sheet.replicate}
+    given = {"item": sheet.item, "cluster": sheet.cluster, "replicate": sheet.replicate, SLICE: sheet.slice}
     ids = {role: _labels(sheet, column) for role, column in given.items() if column}
     if DOCUMENT in frame:
         ids[DOCUMENT] = frame[DOCUMENT]
@@ -98,12 +125,12 @@ def _scores(sheet: Sheet, column: str) -> Floats:
     return scores
 
 
-def _further(sheet: Sheet, metric: str) -> tuple[dict[str, Floats], list[str]]:
+def _further(sheet: Sheet, judged: list[str]) -> tuple[dict[str, Floats], list[str]]:
     """The columns to compare beside the metric, and the names of those past the limit."""
     guarded = {each.name: sheet.column(each.name, "guardrails") for each in sheet.options.guardrails}
     further = {name: _scores(sheet, column) for name, column in guarded.items()}
     others = [column for column in _LOG_COSTS if column in sheet.table.frame] if sheet.table.log else sheet.candidates
-    free = (column for column in others if column != metric and column not in guarded.values())
+    free = (column for column in others if column not in judged and column not in guarded.values())
     left_out = []
     for column in free:
         if len(further) >= MAX_METRICS:
@@ -130,4 +157,7 @@ def _wide_parts(sheet: Sheet, ids: pl.DataFrame) -> list[Part]:
     if ignored := [column for column in idle if names.plain(column) not in names.NEVER_SCORES]:
         message = f"Left out {listing(ignored)}, which are not mostly numbers. Mend any that is a system."
         sheet.warnings.append(caveat("ignored_columns", message))
-    return [Part(column.strip(), sheet.table, ids, _scores(sheet, column)) for column in sheet.candidates]
+    parts = [Part(column.strip(), sheet.table, ids, _scores(sheet, column)) for column in sheet.candidates]
+    for part in parts:
+        part.weights = _weights(sheet, sheet.weight, part.scores)
+    return parts

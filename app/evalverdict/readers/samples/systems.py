@@ -14,7 +14,8 @@ from evalverdict.readers.samples.documents import paired_by_question
 from evalverdict.readers.samples.filters import one_filter
 from evalverdict.readers.samples.gaps import check_known, without_placeholders
 from evalverdict.readers.samples.item_columns import BY_ROW, ids_name_attempts
-from evalverdict.readers.samples.metric import assume_wide, the_metric
+from evalverdict.readers.samples.metric import assume_wide, the_metrics
+from evalverdict.readers.samples.metric_lists import metrics_used
 from evalverdict.readers.samples.naming import grouped
 from evalverdict.readers.samples.part import Systems, all_parts
 from evalverdict.readers.samples.reducers import reduced
@@ -33,7 +34,7 @@ class ScoreFiles:
 
     def __init__(self, sources: Sequence[Source], options: ScoreFileOptions, reading: Reading) -> None:
         self._options, self._reading = options, reading
-        tables = one_filter(selected(read_tables(sources, reading), options), options.filter, reading)
+        tables = one_filter(selected(read_tables(sources, reading), options), options.filters(), reading)
         by_attempt = ids_name_attempts(tables, options)
         sheets = [Sheet(table, options, ids_name_attempts=by_attempt) for table in reduced(tables, options, reading)]
         self._sheets = sheets = self._with_scores(sheets)
@@ -41,10 +42,12 @@ class ScoreFiles:
             count = sheet.table.frame[sheet.system].n_unique() if sheet.system else 0
             reading.limits.hold("max_systems", count, "systems", "Check `system_column`")
         assume_wide(sheets)
-        self.metric = the_metric(sheets, options)
-        parts = [part for sheet in sheets for part in parts_of(sheet, self.metric)]
+        self._metrics = the_metrics(sheets, options)
+        parts = [part for sheet in sheets for part in parts_of(sheet, self._metrics)]
         self.systems = grouped(with_subsets_joined(parts, options, reading), options, reading)
         reading.limits.hold("max_systems", len(self.systems), "systems")
+        self.metric, unused = metrics_used(self.systems, self._metrics)
+        reading.warnings += unused
         reading.warnings += [warning for sheet in sheets for warning in (*sheet.table.warnings, *sheet.warnings)]
 
     def _with_scores(self, sheets: list[Sheet]) -> list[Sheet]:
@@ -52,6 +55,7 @@ class ScoreFiles:
         scored = [sheet for sheet in sheets if self._has_scores(sheet)]
         longest = max((each.table.frame.height for each in scored), default=0)
         with_ids = max((each.table.frame.height for each in scored if each.has_ids), default=0)
+        ratios_are_asides = not self._options.metric and not all(each.has_only_ratios for each in scored)
         strays, kept = Strays(self._reading), []
         for sheet in sheets:
             table = sheet.table
@@ -62,6 +66,9 @@ class ScoreFiles:
                     raise no_results(
                         table.file, "It is a loop's log of runs. Use `evalverdict judge` or /v1/files/runs"
                     )
+                if ratios_are_asides and sheet.has_only_ratios and table.source.in_folder:
+                    cause = "Its metrics are ratios of sums, unlike the other tasks'"
+                    raise no_results(table.file, cause, "metric", sheet.metric_names())
                 short = not sheet.has_ids and 2 * table.frame.height <= with_ids
                 if table.source.in_folder and (short or (table.shape is Shape.LONE and longest > 1)):
                     raise no_results(table.file, "It is a summary or a single record. To read it, send it by itself")
@@ -70,7 +77,7 @@ class ScoreFiles:
         return kept
 
     def _has_scores(self, sheet: Sheet) -> bool:
-        named = names.matching(self._options.metric or "", sheet.table.columns)
+        named = names.first_matching(self._options.metrics(), sheet.table.columns)
         return bool(named or sheet.wide or sheet.lists_successes or sheet.metric_names())
 
     def lined_up(self, chosen: Systems) -> Systems:
@@ -90,7 +97,7 @@ class ScoreFiles:
         if not unlabelled or self._options.item_column:
             return []
         for sheet in unlabelled:
-            if not sheet.wide and (columns := sheet.unused_columns(self.metric)):
+            if not sheet.wide and (columns := sheet.unused_columns(self._metrics)):
                 cause = "No column has an item's usual name"
                 raise ambiguous(sheet.table.file, cause, "item_column", [*columns, BY_ROW])
         message = "No column names the item, so rows were paired by their order."

@@ -27,6 +27,8 @@ class Meaning:
     direction: Direction | None = None
     exponential: bool = False
     """Whether its tool reports the exponential of its mean."""
+    weights: str | None = None
+    """The column of each score's weight, where its tool reports a ratio of sums."""
     corpus: bool = False
     """Whether its tool scores all items at once, so that its cells are not scores."""
     has_placeholders: bool = False

@@ -1,7 +1,7 @@
 """The usual names of columns, and when two names are the same."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from evalverdict.contract.text import folded
 
@@ -45,7 +45,7 @@ def plain(name: str) -> str:
 
 def words(name: str) -> str:
     """A name with an underscore between its words, however it parts them: totalTokens is total_tokens."""
-    return re.sub(r"[./:()\[\]]+", "_", folded(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)))
+    return re.sub(r"[.,/:()\[\]]+", "_", folded(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)))
 
 
 def matching(name: str, names: Iterable[str]) -> list[str]:
@@ -56,3 +56,8 @@ def matching(name: str, names: Iterable[str]) -> list[str]:
         or [each for each in names if folded(each) == wanted]
         or [each for each in names if plain(each) == wanted]
     )
+
+
+def first_matching(wanted: Iterable[str], names: Collection[str]) -> list[str]:
+    """The matches of the first wanted name that has any."""
+    return next(filter(None, (matching(name, names) for name in wanted)), [])

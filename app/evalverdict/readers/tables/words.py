@@ -26,10 +26,10 @@ def with_values(table: Table, options: FileOptions) -> Table:
 
 
 def _judged(table: Table, options: FileOptions) -> set[str]:
-    metrics = {options.metric, *(guardrail.name for guardrail in options.guardrails)} - {None}
+    metrics = {*options.metrics(), *(guardrail.name for guardrail in options.guardrails)}
     named = {name: names.matching(name, table.columns) for name in options.named_columns()}
     judged = {column for name, found in named.items() if name in metrics for column in found}
-    if names.matching(options.metric or "", table.columns):
+    if names.first_matching(options.metrics(), table.columns):
         return judged
     return judged | set(roles.free_columns(table, {column for found in named.values() for column in found}))
 

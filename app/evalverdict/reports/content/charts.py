@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
+from evalverdict.contract.results import Interval
 from evalverdict.contract.text import digits_to_tell_apart, number
 
 
@@ -12,6 +13,10 @@ class Span(NamedTuple):
     estimate: float
     low: float | None
     high: float | None
+
+    @classmethod
+    def of(cls, estimate: float, interval: Interval | None) -> "Span":
+        return cls(estimate, *((interval.low, interval.high) if interval else (None, None)))
 
 
 class Axis:

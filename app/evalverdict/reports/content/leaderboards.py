@@ -7,7 +7,8 @@ from evalverdict.contract.text import confidence_label, counted, digits_to_tell_
 from evalverdict.reports.content.charts import Axis, Span
 from evalverdict.reports.content.methods import in_words
 from evalverdict.reports.content.report import Grid, Report, Section, column_format, ends, figure
-from evalverdict.scores.mean import MeanResult
+from evalverdict.reports.content.tasks import average_in_words, systems_by_tasks
+from evalverdict.scores.mean import MeanResult, TaskMean
 
 _CORRECTIONS = {
     "holm": "Holm's correction",
@@ -21,12 +22,21 @@ def _level(mean: MeanResult) -> str:
     return f"{confidence_label(mean.interval.confidence)} CI" if mean.interval else "CI"
 
 
-def _drawn(header: list[str], rows: list[list[str]], means: Sequence[MeanResult], name_column: int) -> Grid:
-    spans = [
-        Span(each.estimate, *((each.interval.low, each.interval.high) if each.interval else (None, None)))
-        for each in means
-    ]
+def _drawn(header: list[str], rows: list[list[str]], means: Sequence[MeanResult | TaskMean], name_column: int) -> Grid:
+    spans = [Span.of(each.estimate, each.interval) for each in means]
     return Grid(header, rows, name_column, spans, Axis(value for span in spans for value in span))
+
+
+def _tasks(mean: MeanResult) -> list[Section]:
+    if not mean.tasks:
+        return []
+    written = column_format([task.estimate for task in mean.tasks], 4)
+    rows = [
+        [task.name, written(task.estimate), ends(task.interval, written), f"{task.n_items:,}"] for task in mean.tasks
+    ]
+    return [
+        Section("Tasks", average_in_words(mean), _drawn(["Task", "Mean", _level(mean), "Items"], rows, mean.tasks, 0))
+    ]
 
 
 def mean_report(mean: MeanResult, metric: str) -> Report:
@@ -41,7 +51,7 @@ def mean_report(mean: MeanResult, metric: str) -> Report:
     ]
     lead = f"{short(metric)} is {row[1]} ({_level(mean)} {row[2]}) on {counted(mean.n_items, 'item')}."
     grid = _drawn(["System", "Mean", _level(mean), "SE", "Scores"], [row], [mean], 0)
-    sections = [Section("Score", grid=grid), Section("Method", f"{in_words(mean.method)}.")]
+    sections = [Section("Score", grid=grid), *_tasks(mean), Section("Method", f"{in_words(mean.method)}.")]
     return Report(name, "one system", f"{lead} Add another system to get a verdict.", mean.warnings, sections)
 
 
@@ -55,7 +65,7 @@ def leaderboard_report(board: Leaderboard, metric: str = "score") -> Report:
         for row, place in zip(board.rows, standing, strict=True)
     ]
     header = ["Rank", "System", "Mean", _level(top), "Rank range" if ranged else "Against baseline"]
-    sections = [Section("Ranking", grid=_drawn(header, rows, board.rows, 1))]
+    sections = [Section("Ranking", grid=_drawn(header, rows, board.rows, 1)), *systems_by_tasks(board)]
     if winner.corrected_estimate is not None:
         corrected, interval = written(winner.corrected_estimate), ends(winner.interval, written)
         text = (

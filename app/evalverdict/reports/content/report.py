@@ -19,6 +19,8 @@ class Grid:
     spans: list[Span] = field(default_factory=list)
     """An interval to draw for each row, on `axis`."""
     axis: Axis | None = None
+    marks_zero: bool = False
+    """Whether the intervals are of differences, so that a line stands at zero."""
 
 
 @dataclass

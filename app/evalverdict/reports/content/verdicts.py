@@ -2,14 +2,16 @@
 
 from evalverdict.analyses.comparisons.comparison import Comparison
 from evalverdict.analyses.verdicts.runs import VerdictRequest, run_values
+from evalverdict.analyses.verdicts.suites.request import Aggregate, SuiteRequest
 from evalverdict.contract.results import Interval
 from evalverdict.contract.scale import Scale
-from evalverdict.contract.text import confidence_label, counted, digits_to_tell_apart, number, percent, short
+from evalverdict.contract.text import confidence_label, counted, digits_to_tell_apart, listing, number, percent, short
 from evalverdict.decision.criteria import ImprovementMode
 from evalverdict.decision.verdict import Judgement, Outcome, Verdict
 from evalverdict.reports.content.charts import Axis, EffectChart, SeedChart, Span
 from evalverdict.reports.content.methods import in_words
 from evalverdict.reports.content.report import Grid, Report, Section, column_format, ends, figure
+from evalverdict.reports.content.tasks import average_in_words, task_differences
 
 _MOST_RUNS_DRAWN, _MOST_RUNS_LISTED = 200, 30
 
@@ -22,6 +24,8 @@ def runs_report(
         names = "target", names[1]
     if verdict.verdict is Outcome.FAILED:
         return _report(verdict, names, [], [])
+    if isinstance(request, SuiteRequest):
+        return _report(verdict, names, _suite(verdict, request, names), [])
     values = run_values(request, request.metric_spec)
     digits = digits_to_tell_apart(verdict.baseline_mean or 0.0, verdict.candidate_mean or 0.0)
     summaries = (verdict.baseline_mean, verdict.baseline_sd), (verdict.candidate_mean, verdict.candidate_sd)
@@ -35,6 +39,32 @@ def runs_report(
     return _report(verdict, names, [means, _runs(verdict, request, values, digits)], [])
 
 
+def _suite(verdict: Verdict, request: SuiteRequest, names: tuple[str, str]) -> list[Section]:
+    aggregate = request.aggregate.replace("_", " ")
+    text = f"The {aggregate} is taken over all runs."
+    if request.paired:
+        text = f"The {aggregate} is taken over the tasks of each seed, and averaged over the seeds."
+        if request.aggregate is Aggregate.INTERQUARTILE_MEAN:
+            text += " Papers take it over all runs, as an unpaired verdict does."
+    if request.references:
+        text += " Each task's scores are on the scale of its references, from 0 to 1."
+    digits = digits_to_tell_apart(verdict.baseline_mean or 0.0, verdict.candidate_mean or 0.0)
+    counts = (
+        "n/a" if request.metric_spec.target is not None else f"{len(request.baseline):,}",
+        f"{len(request.candidate):,}",
+    )
+    means = figure(verdict.baseline_mean, digits), figure(verdict.candidate_mean, digits)
+    rows = [list(row) for row in zip(names, means, counts, strict=True)]
+    sections = [Section("Systems", text, Grid(["System", aggregate.capitalize(), "Runs"], rows))]
+    if chance := verdict.probability_of_improvement:
+        text = "On a task picked at random, a run of the candidate beats one of the baseline with probability "
+        text += f"{chance.estimate:.2f}"
+        if chance.interval:
+            text += f" ({confidence_label(chance.interval.confidence)} CI {ends(chance.interval, '{:.2f}'.format)})"
+        sections.append(Section("Probability of improvement", f"{text}."))
+    return sections + task_differences(verdict)
+
+
 def comparison_report(result: Comparison) -> Report:
     names = result.baseline.name or "baseline", result.candidate.name or "candidate"
     digits = digits_to_tell_apart(result.baseline.estimate, result.candidate.estimate)
@@ -45,6 +75,7 @@ def comparison_report(result: Comparison) -> Report:
         for name, side in zip(names, (result.baseline, result.candidate), strict=True)
     ]
     evidence = [Section("Systems", grid=Grid(["System", "Mean", f"{level} CI", "Items", "Scores"], rows))]
+    evidence += task_differences(result, average_in_words(result.baseline))
     if table := result.counts:
         cells = [
             ["Baseline right", f"{table.both:,}", f"{table.baseline_only:,}"],
@@ -89,6 +120,8 @@ def _report(verdict: Verdict, names: tuple[str, str], evidence: list[Section], c
     method = f"{in_words(verdict.method)}. Two-sided at {level}, on the {verdict.scale} scale; {direction}."
     subject = "" if verdict.hypothesis_id is None else f"{short(verdict.hypothesis_id)}: "
     lead = verdict.rationale.removeprefix(f"{verdict.verdict}: ")
+    if regressed := [task.name for task in verdict.tasks or () if task.verdict is Outcome.REGRESSED]:
+        lead += f" It regressed on {listing(regressed)}."
     return Report(
         f"{subject}{names[1]} against {names[0]}",
         verdict.verdict,
@@ -111,7 +144,7 @@ def _effect(verdict: Verdict) -> list[Section]:
     if verdict.improvement is None:
         return []
     interval, threshold = verdict.improvement_interval, verdict.improvement_threshold
-    span = Span(verdict.improvement, interval.low if interval else None, interval.high if interval else None)
+    span = Span.of(verdict.improvement, interval)
     label = percent if verdict.improvement_mode is ImprovementMode.RELATIVE else number
     text = f"{_size(verdict, verdict.improvement)}{' in logs' if verdict.scale is Scale.LOG else ''}"
     text += (

@@ -15,7 +15,9 @@ def _table(grid: Grid) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for index, title in enumerate(grid.header):
         is_name = index == grid.name_column
-        table.add_column(Text(title), justify="left" if is_name else "right", overflow="fold", no_wrap=not is_name)
+        table.add_column(
+            Text(printable(title)), justify="left" if is_name else "right", overflow="fold", no_wrap=not is_name
+        )
     for row in grid.rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
     return table

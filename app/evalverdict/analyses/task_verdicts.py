@@ -1,0 +1,34 @@
+"""A verdict for each task of a suite, of items or of runs, with the tasks as one family."""
+
+from typing import TypeVar
+
+import numpy as np
+
+from evalverdict.analyses.corrections import ADJUST, Correction
+from evalverdict.contract.results import Caveat, caveat
+from evalverdict.contract.text import counted, listing
+from evalverdict.decision.criteria import LoopRules
+from evalverdict.decision.evidence import Case
+from evalverdict.decision.ruling import rule_on
+from evalverdict.decision.verdict import Outcome, TaskVerdict
+
+AnyRules = TypeVar("AnyRules", bound=LoopRules)
+
+
+def task_rules(rules: AnyRules) -> AnyRules:
+    """The guardrails and the budget are the whole suite's."""
+    return rules.model_copy(update={"guardrails": [], "max_n": None, "futility": None})
+
+
+def task_verdicts(cases: dict[str, Case], correction: Correction) -> list[TaskVerdict]:
+    """A task without a p-value counts as p = 1."""
+    p_values = np.array([1.0 if case.p_value is None else case.p_value for case in cases.values()])
+    verdicts = map(rule_on, cases.values(), ADJUST[correction](p_values).tolist())
+    return [TaskVerdict.model_validate(vars(each) | {"name": name}) for name, each in zip(cases, verdicts, strict=True)]
+
+
+def regression_caveats(tasks: list[TaskVerdict]) -> list[Caveat]:
+    if not (names := [task.name for task in tasks if task.verdict is Outcome.REGRESSED]):
+        return []
+    message = f"The candidate regressed on {len(names):,} of {counted(len(tasks), 'task')}: {listing(names)}."
+    return [caveat("task_regressed", f"{message} The verdict is about the average, so look at these before you act.")]

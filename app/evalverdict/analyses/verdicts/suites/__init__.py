@@ -1,0 +1,1 @@
+"""/v1/verdicts/suite: a change, judged from runs on several tasks."""

@@ -1,0 +1,103 @@
+"""A verdict on the aggregate of several tasks, and on each of them."""
+
+import numpy as np
+
+from evalverdict.analyses.task_verdicts import regression_caveats, task_rules, task_verdicts
+from evalverdict.analyses.verdicts.records import failure_of
+from evalverdict.analyses.verdicts.run_tests import measure
+from evalverdict.analyses.verdicts.suites.aggregates import Values, measure_aggregate
+from evalverdict.analyses.verdicts.suites.probability import probability_of_improvement
+from evalverdict.analyses.verdicts.suites.request import SuiteRequest
+from evalverdict.analyses.verdicts.suites.runs import SuiteRuns, sample_of
+from evalverdict.contract.results import Caveat, caveat
+from evalverdict.contract.scale import Scale
+from evalverdict.contract.text import listing, percent, quoted
+from evalverdict.decision.criteria import MetricSpec
+from evalverdict.decision.evidence import Case, Evidence, Failure
+from evalverdict.decision.ruling import rule_on
+from evalverdict.decision.verdict import TaskVerdict, Verdict
+
+# Of two or three tasks on one scale, one has over half of the variance by chance. It must also be this far ahead.
+_TIMES_THE_OTHERS = 4
+_NO_BASELINE = caveat(
+    "undefined",
+    "A `target` is for the aggregate, so there is no verdict on each task and no probability of improvement. "
+    "Judge against a baseline's runs for those.",
+)
+
+
+def _failure(request: SuiteRequest, spec: MetricSpec) -> Failure | None:
+    failure = failure_of("candidate", request.candidate, spec.name)
+    return failure or (failure_of("baseline", request.baseline, spec.name) if spec.target is None else None)
+
+
+def _guardrails(request: SuiteRequest, main: SuiteRuns) -> list[Evidence]:
+    """They are aggregated as the metric is, but in their own units."""
+    suites, found = {request.metric_spec.target is None: main}, list[Evidence]()
+    for spec in request.guardrails:
+        if failure := _failure(request, spec):
+            found.append(failure)
+            continue
+        if (with_baseline := spec.target is None) not in suites:
+            suites[with_baseline] = SuiteRuns(request, with_baseline=with_baseline)
+        suite = suites[with_baseline]
+        found.append(measure_aggregate(request, spec, suite, [side.values(spec, None) for side in suite.sides]))
+    return found
+
+
+def _tasks(request: SuiteRequest, suite: SuiteRuns, values: list[Values]) -> list[TaskVerdict]:
+    rules, spec = task_rules(request), request.metric_spec
+    if spec.noise and spec.noise.standard_deviation:
+        # It is the noise of an aggregate, and one task's is larger.
+        spec = spec.model_copy(update={"noise": None})
+    before, after = (
+        [sample_of(own[runs], tested[runs]) for runs in side.tasks.split()]
+        for side, (own, tested) in zip(suite.sides, values, strict=True)
+    )
+    cases = [Case(rules, spec, measure(rules, spec, old, new), []) for old, new in zip(before, after, strict=True)]
+    return task_verdicts(dict(zip(suite.names, cases, strict=True)), request.correction)
+
+
+def _scale_caveats(request: SuiteRequest, suite: SuiteRuns, values: list[Values]) -> list[Caveat]:
+    if turned := sorted(set(request.reversed_tasks()).intersection(suite.names)):
+        message = f"The references of {listing(turned)} have `high` under `low`, so a lower score counted as better."
+        return [caveat("reversed_references", f"{message} If it is not, swap the two.")]
+    if request.references is not None or request.metric_spec.scale is Scale.LOG or len(suite.names) < 2:
+        return []
+    columns = [tested for _, tested in values]
+    if request.paired and len(columns) == 2:
+        columns = [columns[1] - columns[0]]
+    unit = max(np.abs(column).max() for column in columns) or 1.0
+    variances = sum(
+        side.tasks.totals(side.averaging.shares(column / unit) ** 2 * ~side.averaging.alone[side.tasks.of_item])
+        for side, column in zip(suite.sides, columns, strict=False)
+    )
+    largest, total = np.max(variances), np.sum(variances)
+    if largest <= max(total / 2, _TIMES_THE_OTHERS * (total - largest) / (len(suite.names) - 1), 1e-24):
+        return []
+    message = (
+        f"{quoted(suite.names[int(np.argmax(variances))])} has {percent(largest / total, 2)} of the variance, so it "
+        "may decide the verdict alone. Give `references` to put the tasks on one scale, or use `scale: log`."
+    )
+    return [caveat("unequal_scales", message)]
+
+
+def judge_suite(request: SuiteRequest) -> Verdict:
+    """A verdict on a change from runs on several tasks: on their aggregate, and on each task."""
+    spec = request.metric_spec
+    if failure := _failure(request, spec):
+        return rule_on(Case(request, spec, failure, [failure] * len(request.guardrails)))
+    suite = SuiteRuns(request, with_baseline=spec.target is None)
+    values = [side.values(spec, suite.references(request)) for side in suite.sides]
+    verdict = rule_on(Case(request, spec, measure_aggregate(request, spec, suite, values), _guardrails(request, suite)))
+    verdict.warnings += _scale_caveats(request, suite, values)
+    if spec.target is not None:
+        verdict.warnings.append(_NO_BASELINE)
+        return verdict
+    verdict.tasks = _tasks(request, suite, values)
+    verdict.warnings[:0] = regression_caveats(verdict.tasks)
+    gains = [spec.direction.sign * tested for _, tested in values]
+    verdict.probability_of_improvement = probability_of_improvement(
+        suite, gains, verdict.applied_alpha, paired=request.paired
+    )
+    return verdict

@@ -1,0 +1,93 @@
+"""The sections of a report that show a suite task by task."""
+
+from evalverdict.analyses.leaderboards import Leaderboard
+from evalverdict.contract.scale import Scale
+from evalverdict.contract.text import confidence_label, listing, short
+from evalverdict.decision.verdict import Judgement, Verdict
+from evalverdict.reports.content.charts import Axis, Span
+from evalverdict.reports.content.report import Grid, Section, column_format, ends, figure
+from evalverdict.scores.mean import MeanResult
+
+_AVERAGE, _REGRESSED = "Average", " ▼"
+# As much as fits a terminal or a page beside the names: columns, and characters of their titles.
+_MOST_COLUMNS, _MOST_TITLE_CHARACTERS = 8, 100
+
+
+def average_in_words(mean: MeanResult) -> str:
+    if mean.method == "stratified_t":
+        return "The average is over tasks, whatever their sizes."
+    return "The average is over items, so a larger task counts for more."
+
+
+def task_differences(verdict: Verdict, about_average: str = "") -> list[Section]:
+    """A row for each task and one for the whole, which HTML draws as a forest plot."""
+    if not verdict.tasks:
+        return []
+    named: list[tuple[str, Judgement]] = [*((task.name, task) for task in verdict.tasks), (_AVERAGE, verdict)]
+    means = column_format([mean or 0.0 for _, each in named for mean in (each.baseline_mean, each.candidate_mean)], 4)
+    spans = [Span.of(each.difference or 0.0, each.interval) for _, each in named]
+    reaches = [max(abs(end or 0.0) for end in span) for span in spans]
+    gaps = column_format(reaches, 3 if max(reaches) < 10 * min(reaches) else 4)
+    rows = [
+        [
+            name,
+            means(each.baseline_mean or 0.0),
+            means(each.candidate_mean or 0.0),
+            gaps(each.difference or 0.0),
+            ends(each.interval, gaps),
+            figure(each.p_value if each is verdict else each.adjusted_p_value, 2),
+            each.verdict,
+        ]
+        for name, each in named
+    ]
+    difference = "Difference of logs" if verdict.scale is Scale.LOG else "Difference"
+    header = ["Task", "Baseline", "Candidate", difference, f"{confidence_label(1 - verdict.applied_alpha)} CI", "p"]
+    axis = Axis([0.0, *(end for span in spans for end in span)])
+    text = (
+        "A task's verdict goes by its p-value after the correction for many tasks; its interval is for that task alone."
+    )
+    grid = Grid([*header, "Verdict"], rows, 0, spans, axis, marks_zero=True)
+    return [Section("Tasks", f"{about_average} {text}".strip(), grid)]
+
+
+def systems_by_tasks(board: Leaderboard) -> list[Section]:
+    """The table of a model report. Whichever there are more of, systems or tasks, run down the page."""
+    top = board.rows[0]
+    if not top.tasks:
+        return []
+    written = column_format([task.estimate for row in board.rows for task in row.tasks or ()], 3)
+    level = f"{confidence_label(top.interval.confidence)} CI" if top.interval else "CI"
+    table = [["System", _AVERAGE, level, *(task.name for task in top.tasks)]]
+    for row in board.rows:
+        regressed = set(row.regressed_tasks or ())
+        cells = [written(task.estimate) + _REGRESSED * (task.name in regressed) for task in row.tasks or ()]
+        table.append([row.name or "", written(row.estimate), ends(row.interval, written), *cells])
+    if len(top.tasks) > max(len(board.rows), _MOST_COLUMNS - 2):
+        table[0][0] = "Task"
+        table = [list(column) for column in zip(*table, strict=True)]
+    first, *others = _in_blocks(table)
+    text = f"{average_in_words(top)} {_regressions(board)}"
+    return [Section("Tasks", text, first), *(Section("Tasks, continued", grid=grid) for grid in others)]
+
+
+def _regressions(board: Leaderboard) -> str:
+    if board.rows[0].rank_low is not None:
+        return "Name a baseline to see which tasks regressed."
+    lines = [
+        f"{short(row.name)} regressed on {listing(row.regressed_tasks)}." for row in board.rows if row.regressed_tasks
+    ]
+    if not lines:
+        return "No system regressed on any task against the baseline."
+    return " ".join([f"{_REGRESSED.strip()} marks a regression against the baseline.", *lines[:5]])
+
+
+def _in_blocks(table: list[list[str]]) -> list[Grid]:
+    """Each block repeats the first column."""
+    titles, blocks = table[0], [[1]]
+    for column in range(2, len(titles)):
+        width = sum(len(titles[each]) for each in (*blocks[-1], column))
+        if len(blocks[-1]) == _MOST_COLUMNS or width > _MOST_TITLE_CHARACTERS:
+            blocks.append([])
+        blocks[-1].append(column)
+    parts = ([[row[column] for column in (0, *block)] for row in table] for block in blocks)
+    return [Grid(part[0], part[1:]) for part in parts]

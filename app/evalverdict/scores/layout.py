@@ -1,0 +1,65 @@
+"""What aligned systems share: their items, with the clusters and the tasks of those."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from evalverdict.stats.clusters import Clusters
+from evalverdict.stats.numerics import Flags, Floats, Ints
+from evalverdict.stats.shares import Averaging
+
+
+@dataclass(frozen=True, eq=False)
+class Tasks:
+    names: list[str]
+    """In the order met."""
+    groups: Clusters
+    weights: Floats | None = None
+    """Of each task in a macro average; None when every item weighs alike."""
+
+    def keeping(self, items: Flags) -> "Tasks":
+        left = np.unique(self.groups.of_item[items])
+        weights = None if self.weights is None else self.weights[left]
+        return Tasks([self.names[task] for task in left], Clusters(self.groups.of_item[items]), weights)
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    n_items: int
+    clusters: Clusters | None = None
+    tasks: Tasks | None = None
+
+    @property
+    def stratified(self) -> bool:
+        return self.tasks is not None and self.tasks.weights is not None and len(self.tasks.names) > 1
+
+    def averaging(self, weights: Floats | None) -> Averaging:
+        return self._unweighted if weights is None else self._averaging(weights)
+
+    @cached_property
+    def _unweighted(self) -> Averaging:
+        return self._averaging(None)
+
+    def _averaging(self, weights: Floats | None) -> Averaging:
+        if self.tasks is None or not self.stratified:
+            return Averaging(self.n_items, self.clusters, weights)
+        return Averaging(self.n_items, self.clusters, weights, self.tasks.groups, self.tasks.weights)
+
+    def with_other_average(self) -> "Layout":
+        """Over items if this one is over tasks, and else over tasks that weigh alike."""
+        assert self.tasks is not None
+        alike = np.ones(len(self.tasks.names)) if self.tasks.weights is None else None
+        return replace(self, tasks=replace(self.tasks, weights=alike))
+
+    def keeping(self, items: Flags) -> "Layout":
+        return Layout(int(items.sum()), self._clusters_of(items), self.tasks and self.tasks.keeping(items))
+
+    @cached_property
+    def of_tasks(self) -> dict[str, tuple[Ints, "Layout"]]:
+        """Each task's items, and their layout as if there were no others."""
+        by_task = zip(self.tasks.names, self.tasks.groups.split(), strict=True) if self.tasks else ()
+        return {name: (items, Layout(len(items), self._clusters_of(items))) for name, items in by_task}
+
+    def _clusters_of(self, items: Flags | Ints) -> Clusters | None:
+        return None if self.clusters is None else Clusters(self.clusters.of_item[items])
