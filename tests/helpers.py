@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -83,6 +84,24 @@ def saved(folder, files):
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         sources.append(Source(name, path))
     return sources
+
+
+def lm_eval_run(folder, task, scores, stated=None, day=1, model=None, docs=None, **sections):
+    """`scores` has a list for each metric, and `stated` the harness's figure for some."""
+    stamp = f"2026-01-{day:02}T03-04-05.678"
+    rows = [dict(zip(scores, row, strict=True)) for row in zip(*scores.values(), strict=True)]
+    lines = [
+        {"doc_id": doc, "doc_hash": f"{task}{doc}", "filter": "none", "metrics": list(scores)}
+        | row
+        | ({"doc": docs[doc]} if docs else {})
+        for doc, row in enumerate(rows)
+    ]
+    totals = {task: {f"{name},none": value for name, value in (stated or {}).items()}}
+    results = {"results": totals, "model_name": model or folder, "versions": {}} | sections
+    return {
+        f"{folder}/results_{stamp}.json": json.dumps(results),
+        f"{folder}/samples_{task}_{stamp}.jsonl": "\n".join(map(json.dumps, lines)),
+    }
 
 
 def read_scores(folder, files, limits=None, **options):

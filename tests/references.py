@@ -4,7 +4,7 @@ import itertools
 import math
 
 import numpy as np
-from scipy import optimize, stats
+from scipy import linalg, optimize, stats
 
 STAKES = (0.9, 0.7, 0.5, 0.35, 0.24, 0.16, 0.1, 0.06, 0.03, 0.012, 0.004)
 
@@ -58,3 +58,30 @@ def pooled_look(baseline, candidate, sd, max_n):
     last_half_width = pooled_critical(18 + max(b, max_n) + max(c, max_n), then) * error * math.sqrt(now / then)
     estimate = np.mean(candidate) - np.mean(baseline)
     return estimate, pooled_critical(degrees, now) * error, last_half_width, error * math.sqrt(1 - now / then), degrees
+
+
+def cr2(values, clusters=None, weights=None):
+    """A weighted mean, each cluster's share of its error and the degrees of freedom, from the matrices of Bell and
+    McCaffrey (2002) for a regression on a constant."""
+    n = len(values)
+    roots = np.sqrt(np.ones(n) if weights is None else np.asarray(weights, float))
+    clusters = np.arange(n) if clusters is None else np.asarray(clusters)
+    annihilator = np.eye(n) - np.outer(roots, roots) / (roots @ roots)
+    rows = []
+    for cluster in np.unique(clusters):
+        own = np.flatnonzero(clusters == cluster)
+        inflation = linalg.fractional_matrix_power(annihilator[np.ix_(own, own)], -0.5).real
+        rows.append(roots[own] @ inflation @ annihilator[own] / (roots @ roots))
+    spectrum = np.linalg.eigvalsh(np.array(rows) @ np.array(rows).T)
+    return (
+        np.average(values, weights=roots**2),
+        np.array(rows) @ (roots * values),
+        spectrum.sum() ** 2 / (spectrum**2).sum(),
+    )
+
+
+def summed_interval(estimate, *terms, confidence=0.95):
+    """Student's interval on Satterthwaite's degrees of freedom. Each term is a standard error and its degrees."""
+    variance = sum(error**2 for error, _ in terms)
+    degrees = variance**2 / sum(error**4 / own for error, own in terms if error)
+    return stats.t.interval(confidence, degrees, estimate, math.sqrt(variance))

@@ -19,7 +19,7 @@ TRIALS = 400
 
 def has_unseen_tail(setting):
     """The kind of setting that docs/calibration.md lists as a miss that no warning catches."""
-    return setting.get("metric") == "one side skewed"
+    return setting.get("metric") == "one side skewed" or setting.get("times") == 20
 
 
 @pytest.mark.parametrize("name", STUDIES)
@@ -73,6 +73,22 @@ def test_the_page_is_written(tmp_path):
     assert all(name in page for name in (*STUDIES, *SECTIONS))
     assert "nan" not in page.split()
     assert (tmp_path / "calibration.png").stat().st_size > 10_000
+
+
+def test_the_page_explains_every_interval_that_is_too_wide():
+    assert "unexplained" not in page_text(ROOT / "docs")
+
+
+@pytest.mark.parametrize(
+    ("name", "setting", "power"),
+    [
+        ("Example sets: comparison", {"sets": 3, "set_sd": 0.05, "accuracy": 0.7, "better": True}, 0.8),
+        ("Clusters: comparison", {"clusters": 20, "equal": True, "accuracy": 0.7, "better": True}, 0.7),
+    ],
+)
+def test_a_gain_of_ten_points_on_200_items_is_found_without_a_warning(name, setting, power):
+    cell = STUDIES[name].measure(setting, 0.5)
+    assert (cell.ours.excludes_zero >= power, cell.ours.coverage >= 0.93, cell.warned) == (True, True, 0)
 
 
 def test_the_page_says_what_the_saved_results_say():

@@ -81,3 +81,24 @@ def test_a_gate_on_items_needs_a_named_baseline_and_two_systems(compare):
     assert (unnamed.exit_code, "--baseline-name" in unnamed.stderr) == (2, True)
     assert [compare("ab", *no_worse, harm, "--baseline-name", "a").exit_code for harm in ("0.03", "0.01")] == [0, 3]
     assert compare("abc", "--gate", "--baseline-name", "a").exit_code == 2
+
+
+def test_a_task_that_regressed_fails_only_when_that_is_asked_for_and_is_noted_otherwise(tmp_path):
+    rows = (f"{name},{item // 20},{item},{int((item < 20) == (name == 'a'))}" for name in "ab" for item in range(40))
+    (tmp_path / "s.csv").write_text("\n".join(["system,task,item,score", *rows]))
+    passed, failed = (
+        CliRunner().invoke(app, ["compare", str(tmp_path / "s.csv"), "--fail-on", names])
+        for names in ("regressed", "regressed,task_regressed")
+    )
+    assert (passed.exit_code, "--fail-on task_regressed" in passed.stderr, failed.exit_code) == (0, True, 1)
+
+
+def test_references_come_as_json_or_from_a_file(judge, tmp_path):
+    references = json.dumps({"100": {"low": 0, "high": 10}})
+    (tmp_path / "references.json").write_text(references, encoding="utf-8-sig")
+    typed, saved, absent = (
+        judge(BETTER, "--task-column", "size", "--json", "--references", str(given))
+        for given in (references, tmp_path / "references.json", tmp_path / "absent.json")
+    )
+    assert (json.loads(typed.stdout)["baseline_mean"], saved.stdout) == (pytest.approx(0.31), typed.stdout)
+    assert (absent.exit_code, "cannot be read" in absent.stderr) == (2, True)

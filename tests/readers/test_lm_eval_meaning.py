@@ -1,6 +1,5 @@
 """What lm-evaluation-harness's results file says of its samples. Its figures follow lm_eval/api/metrics.py, 0.4.13."""
 
-import json
 import math
 from statistics import fmean
 
@@ -10,23 +9,7 @@ from scipy import stats
 
 from evalverdict.reports.content.files import files_report
 from tests.helpers import close, codes, ends, means, read_scores, refusal
-
-
-def run(folder, task, scores, stated=None, day=1, model=None, **sections):
-    """`scores` has a list for each metric, and `stated` the harness's figure for some."""
-    stamp = f"2026-01-{day:02}T03-04-05.678"
-    rows = [dict(zip(scores, row, strict=True)) for row in zip(*scores.values(), strict=True)]
-    lines = [
-        {"doc_id": doc, "doc_hash": f"{task}{doc}", "filter": "none", "metrics": list(scores)} | row
-        for doc, row in enumerate(rows)
-    ]
-    totals = {task: {f"{name},none": value for name, value in (stated or {}).items()}}
-    results = {"results": totals, "model_name": model or folder, "versions": {}} | sections
-    return {
-        f"{folder}/results_{stamp}.json": json.dumps(results),
-        f"{folder}/samples_{task}_{stamp}.jsonl": "\n".join(map(json.dumps, lines)),
-    }
-
+from tests.helpers import lm_eval_run as run
 
 OLD, NEW = [-3.1, -2.4, -3.6, -2.7, -2.9], [-2.2, -1.9, -2.5, -2.0, -1.8]
 PERPLEXITIES = {
@@ -69,7 +52,7 @@ def test_a_headline_is_reproduced_or_said_to_differ(tmp_path, stated, ours, diff
     assert [f"states {stated:g} " in each and f"give {ours:.4g}" in each for each in messages] == [True] * differs
 
 
-@pytest.mark.parametrize(("stated", "differs"), [(2 / 6, False), (0.5, True)])
+@pytest.mark.parametrize(("stated", "differs"), [(2 / 6, False), (0.5, False), (0.4, True)])
 def test_a_groups_headline_checks_its_tasks_together(tmp_path, stated, differs):
     group = {"groups": {"all": {"acc,none": stated}}, "group_subtasks": {"all": ["a", "b"]}}
     files = run("m", "a", {"acc": [1, 1]}, **group) | run("m", "b", {"acc": [0] * 4}, **group)
@@ -160,7 +143,11 @@ def test_single_runs_can_still_be_named_by_their_files(tmp_path):
 def test_following_the_choice_of_a_metric_leads_to_an_answer(tmp_path):
     files = run("m", "arc", {"acc": [1, 0]}) | run("m", "gsm8k", {"exact_match": [1, 1]}, day=2)
     found = [read_scores(tmp_path, files, metric=name) for name in refusal(read_scores, tmp_path, files).choices]
-    assert [(means(each), "skipped_file" in codes(each)) for each in found] == [({"m": 0.5}, True), ({"m": 1}, True)]
+    assert [(means(each), "skipped_file" in codes(each)) for each in found] == [
+        ({"m": 0.75}, False),
+        ({"m": 0.5}, True),
+        ({"m": 1}, True),
+    ]
 
 
 def test_only_metrics_that_both_logs_have_are_offered(tmp_path):

@@ -31,7 +31,8 @@ def test_repeats_on_one_side_take_the_guard_of_the_smaller_effective_size(side):
         min(n, each.mean() * (1 - each.mean()) / stats.sem(each) ** 2) for n, each in [(20, ONCE), (60, means)]
     )
     differences = towards(side) * (means - ONCE)
-    error = np.sqrt(stats.sem(differences) ** 2 + 2 / 20 / effective)
+    differing = np.count_nonzero(differences)
+    error = np.sqrt(stats.sem(differences) ** 2 + 2 / 20 / effective * 3 / (3 + differing) * (1 - differing / 20))
     found = ask("comparisons", **sides(side, REPEATED, SINGLE))
     assert (found.method, found.counts) == ("clustered_t", None)
     assert ends(found.interval) == close(stats.t.interval(0.95, 19, differences.mean(), error))

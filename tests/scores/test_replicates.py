@@ -1,12 +1,11 @@
 """Example sets as a random factor. References: SciPy, combined by the formulas of docs/methods.md."""
 
-import math
-
 import numpy as np
 import pytest
 from scipy import stats
 
-from tests.helpers import ask, close, ends, fault
+from tests.helpers import ask, close, codes, ends, fault
+from tests.references import summed_interval
 
 RNG = np.random.default_rng(31)
 
@@ -25,21 +24,34 @@ def side(grid, ids=None):
     }
 
 
-def replicate_error(grid):
-    return stats.sem(grid.mean(axis=1)) if len(grid) > 1 else 0
+def by_replicate(grid):
+    return (stats.sem(grid.mean(axis=1)) if len(grid) > 1 else 0), len(grid) - 1
+
+
+def by_item(grid):
+    return stats.sem(grid.mean(axis=0)), grid.shape[1] - 1
 
 
 @pytest.mark.parametrize(
-    ("before", "after", "items", "degrees"),
-    [(1, 4, 12, 3), (2, 1, 12, 1), (2, 5, 12, 1), (5, 3, 12, 2), (6, 6, 3, 2), (3, 3, 2, 1)],
+    ("before", "after", "items", "few"),
+    [(1, 4, 12, True), (1, 5, 12, False), (2, 1, 12, True), (2, 5, 12, False), (6, 6, 3, False), (3, 3, 2, False)],
 )
-def test_the_fewest_degrees_of_either_sides_replicates_or_the_items_are_used(before, after, items, degrees):
+def test_the_degrees_are_satterthwaites_over_the_items_and_each_sides_replicates(before, after, items, few):
     old, new = drawn(before, items), drawn(after, items)
-    differences = new.mean(axis=0) - old.mean(axis=0)
-    error = math.hypot(stats.sem(differences), replicate_error(old), replicate_error(new))
+    differences = new.mean(axis=0, keepdims=True) - old.mean(axis=0)
+    terms = by_item(differences), by_replicate(old), by_replicate(new)
     found = ask("comparisons", baseline=side(old), candidate=side(new), alpha=0.1)
     assert (found.method, found.item_only_interval.confidence) == ("replicate_t", 0.9)
-    assert ends(found.interval) == close(stats.t.interval(0.9, degrees, differences.mean(), error))
+    assert ends(found.interval) == close(summed_interval(differences.mean(), *terms, confidence=0.9))
+    assert ("few_replicates" in codes(found)) == few
+    board = ask("leaderboards", systems=[side(old) | {"name": "old"}, side(new) | {"name": "new"}])
+    assert (board.pairs[0].p_value, "few_replicates" in codes(board)) == (close(found.p_value), few)
+
+
+def test_a_mean_has_satterthwaites_degrees_too():
+    grid = drawn(3)
+    found = ask("intervals/mean", **side(grid))
+    assert ends(found.interval) == close(summed_interval(grid.mean(), by_item(grid), by_replicate(grid)))
 
 
 def test_one_replicate_a_side_adds_nothing():
@@ -61,18 +73,17 @@ def test_replicates_of_a_single_item_give_no_p_value():
 
 def test_unpaired_replicates_add_to_welchs_error():
     old, new = drawn(3, 9), drawn(4, 14)
-    by_item = (stats.sem(grid.mean(axis=0)) for grid in (old, new))
-    error = math.hypot(*by_item, replicate_error(old), replicate_error(new))
+    terms = by_item(old), by_item(new), by_replicate(old), by_replicate(new)
     found = ask("comparisons", baseline=side(old), candidate=side(new), paired=False)
     assert found.method == "replicate_t"
-    assert ends(found.interval) == close(stats.t.interval(0.95, 2, new.mean() - old.mean(), error))
+    assert ends(found.interval) == close(summed_interval(new.mean() - old.mean(), *terms))
 
 
 def test_paired_replicates_are_matched_by_id_not_by_position():
     old, new = drawn(3), drawn(3)
-    error = math.hypot(stats.sem((new - old).mean(axis=0)), replicate_error(new - old))
+    terms = by_item(new - old), by_replicate(new - old)
     found = ask("comparisons", baseline=side(old, "bca"), candidate=side(new[::-1], "acb"), paired_replicates=True)
-    assert ends(found.interval) == close(stats.t.interval(0.95, 2, (new - old).mean(), error))
+    assert ends(found.interval) == close(summed_interval((new - old).mean(), *terms))
 
 
 @pytest.mark.parametrize("name", ["baseline", "candidate"])

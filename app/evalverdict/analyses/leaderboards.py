@@ -202,7 +202,7 @@ def _regressed_tasks(
     systems: list[System], first: Ints, second: Ints, request: LeaderboardRequest, limits: Limits
 ) -> dict[str, list[str]]:
     """For each system but the baseline. Its tasks are one family, as in a comparison."""
-    if not (tasks := list(systems[0].of_tasks)):
+    if not (tasks := list(systems[0].layout.of_tasks)):
         return {}
     tests = [compare_pairs([system.of_tasks[task] for system in systems], first, second, limits) for task in tasks]
     p_values = np.nan_to_num(np.column_stack([test.p_values for test in tests]), nan=1.0)

@@ -78,6 +78,9 @@ def _item_errors(systems: list[System], first: Ints, second: Ints, scale: float)
 def _guards(systems: list[System], first: Ints, second: Ints) -> Floats:
     """As `paired_guard` gives them, for pairs of 0/1 scores."""
     totals = np.array([outcomes(system, system.mark or 1.0) for system in systems])
+    # Most totals are a few whole passes, and bytes compare many times faster.
+    if totals.max() < 256 and ((small := totals.astype(np.uint8)) == totals).all():
+        totals = small
     guards, sides = np.zeros((2, len(first)))
     for own, pairs, others in _by_side(systems, first, second):
         averaging = systems[own].averaging

@@ -11,7 +11,8 @@ from evalverdict.stats.numerics import Floats
 
 def outcomes(system: System, unit: float) -> Floats:
     """The passes of each cluster or item, rounded so that equal totals are equal."""
-    return np.round(system.averaging.of_units(system.item_means) / unit, 9)
+    totals = system.averaging.of_units(system.item_means) / unit
+    return totals if system.item_of is None else np.round(totals, 9)
 
 
 def item_size(system: System) -> float:

@@ -3,15 +3,18 @@
 import math
 from typing import TypeVar
 
+import numpy as np
+
 from evalverdict.contract import caveats
 from evalverdict.contract.results import Caveat, Interval, Record, Result, caveat, interval_of
 from evalverdict.scores.choice import uneven_method
+from evalverdict.scores.layout import Tasks
 from evalverdict.scores.system import System
 from evalverdict.scores.weaknesses import design_caveats, few_replicates
 from evalverdict.stats.distributions import t_critical, z_critical
 from evalverdict.stats.moments import misleading_skew, moments
 from evalverdict.stats.numerics import ROUNDING, Bounds, at_least
-from evalverdict.stats.proportion import wilson
+from evalverdict.stats.proportion import standard_error, wilson
 
 # Found by simulation: a long tail needs this many scores to show itself, and t this many of the rarer 0/1 outcome.
 _FEW_SCORES, _FEW_OUTCOMES_FOR_T = 20, 30
@@ -109,8 +112,7 @@ def _spread_caveats(system: System) -> list[Caveat]:
         )
         return [caveat("zero_variance", message)]
     if system.mark is None:
-        units = system.item_means if system.plain else system.averaging.unit_shares(system.shares)
-        if misleading_skew(units, summary if system.plain else moments(units)):
+        if misleading_skew(system.item_means, summary) if system.plain else system.averaging.skewed(system.shares):
             return [caveats.SKEWED]
         message = f"Under {_FEW_SCORES} scores can hide a long tail, and the interval is then too narrow. Add items."
         return [caveat("small_sample", message)] if summary.n < _FEW_SCORES and not system.grouped else []
@@ -142,8 +144,39 @@ def _replicates(system: System) -> ReplicateSpread | None:
 def mean_of(system: System, confidence: float, alpha: float | None = None) -> MeanResult:
     """`alpha` is 1 - confidence, for callers that hold it with more digits."""
     result = _mean(MeanResult, system, confidence, alpha)
-    result.tasks = [_mean(TaskMean, task, confidence, alpha) for task in system.of_tasks.values()] or None
+    tasks = system.layout.tasks
+    if tasks and system.mark is not None and not system.grouped and not system.replicates and system.weights is None:
+        result.tasks = _from_counts(system, tasks, confidence, alpha or 1 - confidence)
+    elif tasks:
+        result.tasks = [_mean(TaskMean, task, confidence, alpha) for task in system.of_tasks.values()]
     return result
+
+
+def _from_counts(system: System, tasks: Tasks, confidence: float, alpha: float) -> list[TaskMean]:
+    """The same results for plain 0/1 scores, all tasks at once: a leaderboard can have thousands of them."""
+    unit, sizes = system.mark or 1.0, tasks.groups.sizes
+    rates = tasks.groups.means(system.scores) / unit
+    columns = unit * np.array([rates, standard_error(rates, sizes), *wilson(rates, sizes, z_critical(alpha))])
+    enough = at_least(np.minimum(rates, 1 - rates) * sizes, caveats.FEWEST_OUTCOMES).tolist()
+    return [
+        TaskMean(
+            method="wilson",
+            warnings=[] if plenty else [caveats.FEW_OUTCOMES if n > 1 else caveats.too_few("2 items")],
+            name=name,
+            estimate=estimate,
+            standard_error=naive * math.sqrt(n / (n - 1)) if n > 1 else None,
+            naive_standard_error=naive,
+            design_effect=None,
+            interval=Interval(low=low, high=high, confidence=confidence),
+            n_scores=n,
+            n_items=n,
+            n_clusters=None,
+            replicates=None,
+        )
+        for name, n, plenty, estimate, naive, low, high in zip(
+            tasks.names, sizes.tolist(), enough, *columns.tolist(), strict=True
+        )
+    ]
 
 
 def _mean(kind: type[AnyMean], system: System, confidence: float, alpha: float | None) -> AnyMean:

@@ -28,6 +28,8 @@ class System:
     """Each score's."""
     scale: Scale = Scale.LINEAR
     """The scale that `scores` are on. Logs are never 0/1 scores, whatever their values."""
+    known_mark: float | None = None
+    """That of the system which this is a task of. A task without a pass could not tell 0/1 from 0/100."""
 
     def on_scale(self, scale: Scale, pointer: str) -> "System":
         return (
@@ -59,7 +61,7 @@ class System:
             self.replicates.ids, self.replicates.of_score[rows], np.arange(len(rows)) if item_of is None else item_of
         )
         weights = None if self.weights is None else self.weights[rows]
-        return System(name, self.scores[rows], layout, item_of, replicates, {}, weights, self.scale)
+        return System(name, self.scores[rows], layout, item_of, replicates, {}, weights, self.scale, self.mark)
 
     @property
     def clusters(self) -> Clusters | None:
@@ -114,7 +116,7 @@ class System:
 
     @cached_property
     def mark(self) -> float | None:
-        return None if self.scale is Scale.LOG else pass_mark(self.scores)
+        return None if self.scale is Scale.LOG else self.known_mark or pass_mark(self.scores)
 
     @property
     def n_scores(self) -> int:

@@ -15,6 +15,7 @@ class Clusters:
         self.count = len(self.sizes)
         self._order = np.argsort(self.of_item, kind="stable")
         self._starts = np.cumsum(self.sizes) - self.sizes
+        self._in_order = bool((np.diff(self.of_item) >= 0).all())
 
     @property
     def members(self) -> Ints:
@@ -26,7 +27,8 @@ class Clusters:
         return np.split(self._order, self._starts[1:])
 
     def totals(self, values: Floats) -> Floats:
-        return np.add.reduceat(values[..., self._order], self._starts, axis=-1)
+        ordered = values if self._in_order else values[..., self._order]
+        return ordered if self.count == len(self.of_item) else np.add.reduceat(ordered, self._starts, axis=-1)
 
     def means(self, values: Floats) -> Floats:
         return self.totals(values) / self.sizes

@@ -4,7 +4,6 @@ import math
 from typing import NamedTuple
 
 from evalverdict.stats.design import Design
-from evalverdict.stats.moments import misleading_skew, moments
 from evalverdict.stats.numerics import ROUNDING, Floats
 from evalverdict.stats.shares import Averaging, satterthwaite
 from evalverdict.stats.ttest import ROUNDING_SD, TTest, beyond_rounding, rounding_sd
@@ -14,11 +13,6 @@ class Averaged(NamedTuple):
     values: Floats
     averaging: Averaging
     estimate: float
-
-
-def _skewed(averaging: Averaging, shares: Floats) -> bool:
-    units = averaging.unit_shares(shares)
-    return misleading_skew(units, moments(units))
 
 
 def paired_shares_t(baseline: Averaged, candidate: Averaged, magnitude: float) -> TTest:
@@ -42,7 +36,7 @@ def paired_shares_t(baseline: Averaged, candidate: Averaged, magnitude: float) -
         error = spread * rounding_sd([baseline.values, candidate.values], difference, tolerance)
         return TTest(difference, error, min(each.degrees for each in averagings), constant=True)
     degrees = min(each.degrees_of_freedom for each in errors)
-    return TTest(difference, error, degrees, skewed=_skewed(averagings[0], shares))
+    return TTest(difference, error, degrees, skewed=averagings[0].skewed(shares))
 
 
 def unpaired_shares_t(baseline: Averaged | float, candidate: Averaged, magnitude: float) -> TTest:
@@ -60,7 +54,7 @@ def unpaired_shares_t(baseline: Averaged | float, candidate: Averaged, magnitude
     if error <= spread * tolerance / 2:
         error, degrees = spread * abs(difference) * ROUNDING_SD, min(each.degrees for each in averagings)
         return TTest(difference, error, degrees, constant=True)
-    test = TTest(difference, error, degrees, skewed=any(map(_skewed, averagings, shares)))
+    test = TTest(difference, error, degrees, skewed=any(map(Averaging.skewed, averagings, shares)))
     sizes = tuple(1 / each.concentration for each in averagings)
     test.design = Design(
         sizes, tuple(n * (own.standard_error / error) ** 2 for n, own in zip(sizes, errors, strict=True))

@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from evalverdict.stats.clusters import Clusters
-from evalverdict.stats.numerics import TINIEST, Floats, Ints, Numeric, magnitude_of, safe_unit
+from evalverdict.stats.moments import misleading_skew, moments
+from evalverdict.stats.numerics import ROUNDING, TINIEST, Floats, Ints, Numeric, magnitude_of, safe_unit
 
 # A cell with all but this much of its stratum's weight is the stratum's mean, and shows nothing of its noise.
 _ALONE = 5e-7
@@ -111,22 +112,45 @@ class Averaging:
         """Each value's distance from its stratum's mean, times its weight."""
         # Taking one value off first keeps the digits of values with a large offset.
         shifted = values - values[0]
-        means = np.bincount(self._stratum_of, self._within * shifted)
-        return np.asarray(self.weights * (shifted - means[self._stratum_of]))
+        means = self._stratum_means(shifted)
+        return np.asarray(self.weights * (shifted - (means if self._strata is None else means[self._stratum_of])))
+
+    def _stratum_means(self, values: Floats) -> Floats:
+        parts = self._within * values
+        return np.array([parts.sum()]) if self._strata is None else self._strata.totals(parts)
+
+    @cached_property
+    def _shrinkage(self) -> Floats:
+        return np.sqrt(np.maximum(1 - self._leverages, _ALONE))
+
+    @cached_property
+    def _shrinkage_by_count(self) -> Floats:
+        return np.sqrt(np.maximum(1 - 1 / self._counts, _ALONE)).repeat(self._counts)
 
     def shares(self, values: Floats, *, by_count: bool = False) -> Floats:
         """Each cell's share of the error, corrected for its leverage (CR2), or `by_count` of the cells (CR1)."""
-        leverages = 1 / self._counts[self._cell_stratum] if by_count else self._leverages
-        shares: Floats = self._of_cells(self.residuals(values)) / np.sqrt(np.maximum(1 - leverages, _ALONE))
+        shares: Floats = self._of_cells(self.residuals(values)) / (
+            self._shrinkage_by_count if by_count else self._shrinkage
+        )
         if self.alone.any():
             # A stratum of one cell has no mean but its own, so it is held against the other strata.
-            gaps = np.bincount(self._stratum_of, self._within * (values - self.estimate(values)))
+            gaps = self._stratum_means(values - self.estimate(values))
             shares[self.alone[self._cell_stratum]] = 0.0
             shares[self.starts[self.alone]] = (self._between * gaps / np.maximum(1 - self._between, _ALONE))[self.alone]
         return shares
 
     def unit_shares(self, shares: Floats) -> Floats:
         return shares if self.spanned is None else self.spanned.totals(shares)
+
+    def skewed(self, shares: Floats) -> bool:
+        """Strata of unlike noise would pass for a long tail, so each is first brought to one scale."""
+        units = self.unit_shares(shares)
+        if self._strata is not None and self.spanned is None:
+            units = shares / safe_unit(magnitude_of(shares))
+            spreads = np.sqrt(np.add.reduceat(units**2, self.starts) / self._counts)
+            varied = (self._measured & (spreads > ROUNDING * spreads.max()))[self._cell_stratum]
+            units = units[varied] / spreads[self._cell_stratum][varied]
+        return len(units) > 0 and misleading_skew(units, moments(units))
 
     def error(self, shares: Floats, *, by_count: bool = False) -> Error:
         unit = safe_unit(magnitude_of(shares))

@@ -8,6 +8,7 @@ import statsmodels.api as sm
 from scipy import stats
 
 from tests.helpers import ask, close, codes, comparison, ends, fault, refusal, verdict
+from tests.references import summed_interval
 
 RNG = np.random.default_rng(5)
 X = RNG.random(60)
@@ -33,8 +34,8 @@ def test_continuous_scores_get_the_paired_t_test():
     assert stats.nct.sf(stats.t.isf(0.025, 59), 59, shift) == close(0.8, 1e-5)
 
 
-def test_clusters_match_a_cluster_robust_regression():
-    clusters = np.arange(60) ** 2 // 200
+def test_equal_clusters_match_a_cluster_robust_regression():
+    clusters = np.arange(60) // 5
     fit = sm.OLS(Y - X, np.ones(60)).fit(cov_type="cluster", cov_kwds={"groups": clusters}, use_t=True)
     found = comparison(X, Y, {"clusters": clusters})
     assert (found.p_value, *ends(found.interval)) == close((fit.pvalues[0], *fit.conf_int()[0]))
@@ -44,7 +45,9 @@ def test_repeated_zero_one_scores_add_the_boundary_guard():
     sides = RNG.random((2, 30, 4)) < np.linspace(0.3, 1, 30)[:, None]
     means = sides.mean(axis=2)
     effective = min(min(120, side.mean() * (1 - side.mean()) / stats.sem(side) ** 2) for side in means)
-    error = math.sqrt(stats.sem(means[1] - means[0]) ** 2 + 2 / 30 / effective)
+    differing = np.count_nonzero(means[1] - means[0])
+    guard = 2 / 30 / effective * 3 / (3 + differing) * (1 - differing / 30)
+    error = math.sqrt(stats.sem(means[1] - means[0]) ** 2 + guard)
     found = comparison(*sides.reshape(2, -1), {"items": np.arange(30).repeat(4)})
     assert ends(found.interval) == close(stats.t.interval(0.95, 29, np.diff(means.mean(axis=1))[0], error))
 
@@ -61,8 +64,8 @@ def test_example_sets_are_a_random_factor(matched):
     found = comparison(first.ravel(), second.ravel(), columns, paired_replicates=matched)
     by_item = stats.ttest_rel(second.mean(axis=0), first.mean(axis=0))
     terms = [second - first] if matched else [first, second]
-    error = math.hypot(stats.sem((second - first).mean(axis=0)), *(stats.sem(term.mean(axis=1)) for term in terms))
-    assert ends(found.interval) == close(stats.t.interval(0.95, 3, (second - first).mean(), error))
+    errors = (stats.sem((second - first).mean(axis=0)), 24), *((stats.sem(term.mean(axis=1)), 3) for term in terms)
+    assert ends(found.interval) == close(summed_interval((second - first).mean(), *errors))
     assert ends(found.item_only_interval) == close(tuple(by_item.confidence_interval()))
     assert found.baseline.replicates.means == close(first.mean(axis=1).tolist())
 

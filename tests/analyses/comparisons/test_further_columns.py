@@ -1,12 +1,11 @@
 """References: scipy.stats, on the items that have a value."""
 
-import math
-
 import numpy as np
 import pytest
 from scipy import stats
 
 from tests.helpers import ask, close, codes, ends
+from tests.references import summed_interval
 
 OLD, NEW = [10, 14, 9, 12, 17, 11], [13, 15, 14, 12, 22, 19]
 SCORES = [0.1, 0.5, 0.3, 0.9, 0.4, 0.6]
@@ -57,9 +56,9 @@ def test_sides_that_share_no_value_give_their_means_and_no_difference(old, new, 
 def test_a_column_pairs_its_replicates_as_the_scores_do(matched):
     old, new = np.reshape([OLD, NEW], (2, 2, 3))
     terms = [new - old] if matched else [old, new]
-    error = math.hypot(stats.sem((new - old).mean(axis=0)), *(stats.sem(term.mean(axis=1)) for term in terms))
+    errors = (stats.sem((new - old).mean(axis=0)), 2), *((stats.sem(term.mean(axis=1)), 1) for term in terms)
     column, _ = compared(OLD, NEW, {"items": list("xyzxyz"), "replicates": list("aaabbb")}, paired_replicates=matched)
-    assert ends(column.interval) == close(stats.t.interval(0.95, 1, (new - old).mean(), error))
+    assert ends(column.interval) == close(summed_interval((new - old).mean(), *errors))
 
 
 def test_a_column_that_lacks_a_whole_replicate_on_one_side_is_still_compared():

@@ -7,6 +7,7 @@ import polars as pl
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.results import Caveat, caveat
 from evalverdict.contract.text import listing, quoted
+from evalverdict.decision.criteria import Direction
 from evalverdict.readers.samples.part import METRIC, Systems, all_parts
 from evalverdict.readers.samples.sheet import Sheet
 from evalverdict.readers.tables import names
@@ -36,8 +37,8 @@ def metrics_used(systems: Systems, listed: Sequence[str]) -> tuple[str, list[Cav
         )
         raise Refusal.at("/metric", f"{message}; list first one that all of them have")
     used = [name for name in listed if name in set(chosen[METRIC])]
-    kinds = {(part.meaning.direction, part.meaning.exponential) for part in parts}
-    if len(used) > 1 and (len({way for way, _ in kinds} - {None}) > 1 or len({logs for _, logs in kinds}) > 1):
+    kinds = {(part.meaning.direction is Direction.LOWER_IS_BETTER, part.meaning.exponential) for part in parts}
+    if len(used) > 1 and len(kinds) > 1:
         message = f"{listing(used)} do not all run the same way or on one scale, so they have no average"
         raise Refusal.at("/metric", f"{message}; judge them apart")
     absent = [name for name in listed if not any(names.matching(name, part.table.columns) for part in parts)]

@@ -101,10 +101,8 @@ class Sheet:
         return column
 
     def unused_columns(self, metrics: list[str]) -> list[str]:
-        used = {
-            *self.taken,
-            *(column for name in metrics for column in names.matching(name, self.table.columns)),
-        } - set(self.tasks)
+        judged = (column for name in metrics for column in names.matching(name, self.table.columns))
+        used = {*self.taken, *judged} - (set(self.tasks) - {self.slice})
         return [
             name
             for name in roles.offered(self.table)

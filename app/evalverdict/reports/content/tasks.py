@@ -55,7 +55,7 @@ def systems_by_tasks(board: Leaderboard) -> list[Section]:
     top = board.rows[0]
     if not top.tasks:
         return []
-    written = column_format([task.estimate for row in board.rows for task in row.tasks or ()], 3)
+    written = column_format([task.estimate for row in board.rows for task in row.tasks or ()], 4)
     level = f"{confidence_label(top.interval.confidence)} CI" if top.interval else "CI"
     table = [["System", _AVERAGE, level, *(task.name for task in top.tasks)]]
     for row in board.rows:

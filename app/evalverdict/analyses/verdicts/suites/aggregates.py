@@ -21,7 +21,7 @@ from evalverdict.stats.share_tests import Averaged, unpaired_shares_t
 Values = tuple[Floats, Floats]
 """One side's, in the metric's own unit and on the scale to test."""
 # Found by simulation: with fewer tasks, whole tasks lie at the quartiles, where winsorizing hides their noise.
-_FEW_TASKS = 15
+_FEW_TASKS = 20
 _FEW_FOR_QUARTILES = caveat(
     "few_tasks",
     f"With under {_FEW_TASKS} tasks the interval of an interquartile mean can be too narrow. Add tasks, pair the runs "
