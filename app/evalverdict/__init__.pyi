@@ -36,7 +36,6 @@ from .analyses.leaderboards import Leaderboard as Leaderboard
 from .analyses.leaderboards import LeaderboardRequest as LeaderboardRequest
 from .analyses.leaderboards import LeaderboardRow as LeaderboardRow
 from .analyses.leaderboards import Pair as Pair
-from .analyses.leaderboards import Winner as Winner
 from .analyses.leaderboards import rank_systems as rank_systems
 from .analyses.noise import NoiseRequest as NoiseRequest
 from .analyses.noise import NoiseResult as NoiseResult
@@ -140,6 +139,7 @@ from .scores.paired_table import PairedTable as PairedTable
 from .scores.scores import Average as Average
 from .scores.scores import Missing as Missing
 from .scores.scores import Scores as Scores
+from .scores.winner import Winner as Winner
 from .settings import Settings as Settings
 
 __version__: str

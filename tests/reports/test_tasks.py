@@ -46,7 +46,7 @@ def test_a_leaderboard_has_systems_by_tasks_with_regressions_marked():
     report = board(TASKS, 3, baseline_name="m0", average="tasks")
     grid = section(report).grid
     assert grid.header == ["System", "Average", "95% CI", HOSTILE, "prose"]
-    assert [[row[0], row[1], *row[3:]] for row in grid.rows if row[0] == "m1"] == [["m1", "0.625", "0.250 ▼", "1.000"]]
+    assert [[row[0], row[1], *row[3:]] for row in grid.rows if row[0] == "m1"] == [["m1", "0.625", "▼ 0.250", "1.000"]]
     for text in (as_html(report), as_markdown(report)):
         assert "<b>" not in text
         assert "\x1b" not in text

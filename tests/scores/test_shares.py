@@ -218,3 +218,9 @@ def test_the_p_value_depends_on_neither_the_order_nor_the_units(order, unit, wei
         return comparison(unit * OLD[rows], unit * NEW[rows], columns, average="tasks").p_value
 
     assert p_value(order, unit, weight_unit) == close(p_value(np.arange(N), 1, 1))
+
+
+def test_dropped_scores_need_no_weight_to_ask_whether_they_could_change_the_verdict():
+    columns = {"weights": [1, 2] * 5 + [None] * 10}
+    found = comparison([0] * 10 + [None] * 10, [1] * 10 + [None] * 10, columns, missing="drop")
+    assert (found.verdict, "verdict_depends_on_missing" in codes(found)) == ("improved", True)

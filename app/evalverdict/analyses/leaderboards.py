@@ -14,17 +14,17 @@ from evalverdict.contract.fields import Flag, Name, Seed
 from evalverdict.contract.limits import Limits, Workload, combined
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import across_fields
-from evalverdict.contract.results import Caveat, Interval, Record, Result, caveat, interval_of
+from evalverdict.contract.results import Caveat, Record, Result, caveat
 from evalverdict.contract.text import listing
 from evalverdict.decision.criteria import Direction
 from evalverdict.scores.alignment import align
 from evalverdict.scores.all_pairs import compare_pairs
-from evalverdict.scores.mean import MeanResult, bounds_of, mean_of
+from evalverdict.scores.mean import MeanResult, mean_of
 from evalverdict.scores.scores import Scores, count_tasks
 from evalverdict.scores.system import System
 from evalverdict.scores.weaknesses import few_replicates, shared_design_caveats
-from evalverdict.stats.numerics import ROUNDING, Floats, Ints, at_most, generator
-from evalverdict.stats.selection import corrected_best, order_by_content
+from evalverdict.scores.winner import Winner, winner_of
+from evalverdict.stats.numerics import ROUNDING, Floats, Ints, at_most
 
 
 class LeaderboardRules(ScoreRules):
@@ -106,19 +106,6 @@ class Pair:
     """Whether the adjusted p-value is at most `alpha`."""
 
 
-class Winner(Record):
-    """The top system, allowing for its having been picked."""
-
-    name: str
-    """Its name."""
-    estimate: float
-    """Its score, which luck has inflated."""
-    corrected_estimate: float | None
-    """What the system picked on half of the items scores on the other half; null for one item or cluster."""
-    interval: Interval | None
-    """The favourable end is the usual one; the other uses alpha over the number of systems."""
-
-
 class Leaderboard(Result):
     """Systems in order, with the ranks that the data can support."""
 
@@ -152,37 +139,6 @@ def _family(names: list[str], baseline_name: str | None) -> tuple[Ints, Ints]:
         return worse, better
     baseline = names.index(baseline_name)
     return np.full(len(names) - 1, baseline), np.delete(np.arange(len(names)), baseline)
-
-
-def _corrected_estimate(systems: list[System], sign: int, seed: int) -> float:
-    by_name = sorted(systems, key=lambda system: system.name or "")
-    averaging, n_items = by_name[0].averaging, by_name[0].layout.n_items
-    if all(system.even for system in systems):
-        totals = np.array([averaging.of_units(each.item_means) for each in by_name])
-        sizes = averaging.of_units(np.ones(n_items))
-    else:
-        # A half moves each estimate by its own residuals, so that its mix of tasks and weights plays no part.
-        sizes = averaging.of_units(np.mean([each.averaging.weights for each in by_name], axis=0)) + 1e-9 / n_items
-        moves = (averaging.of_units(each.averaging.residuals(each.item_means)) for each in by_name)
-        totals = np.array([each.estimate * sizes + move for each, move in zip(by_name, moves, strict=True)])
-    order = order_by_content(totals, sizes)
-    for row in totals:
-        row[:] = sign * row[order]
-    tolerance = ROUNDING * systems[0].summary.magnitude
-    return sign * float(corrected_best(totals, sizes[order], tolerance, generator(seed)))
-
-
-def _winner(systems: list[System], request: LeaderboardRequest) -> Winner:
-    top, sign = systems[0], request.direction.sign
-    corrected = _corrected_estimate(systems, sign, request.seed) if top.testable else None
-    usual, strict = bounds_of(top, request.alpha), bounds_of(top, request.alpha / len(systems))
-    bounds = usual and strict and ((strict[0], usual[1]) if sign > 0 else (usual[0], strict[1]))
-    return Winner(
-        name=top.name or "",
-        estimate=top.estimate,
-        corrected_estimate=corrected,
-        interval=interval_of(bounds, 1 - request.alpha),
-    )
 
 
 def _caveats(systems: list[System], p_values: Floats, request: LeaderboardRequest) -> list[Caveat]:
@@ -267,5 +223,5 @@ def rank_systems(request: LeaderboardRequest, limits: Limits | None = None) -> L
         pairs=pairs,
         n_pairs=len(first),
         n_significant=int(significant.sum()),
-        winner=_winner(systems, request),
+        winner=winner_of(systems, request.direction.sign, request.alpha, request.seed),
     )

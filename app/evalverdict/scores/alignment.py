@@ -59,7 +59,11 @@ def _aligned(given: dict[str, Scores], rules: TakesScores, fills: Sequence[float
     if missing is Missing.DROP:
         return _dropped(samples, layout, what)
     _check_filling(samples, absent)
-    weights, fills = usual_weights(samples, n_items), fills or [0.0] * len(samples)
+    weights = usual_weights(samples, n_items)
+    if fills and not np.isnan(weights).all():
+        # These fills only ask what the missing scores could change, so a typical weight will do.
+        weights = np.nan_to_num(weights, nan=float(np.nanmean(weights)))
+    fills = fills or [0.0] * len(samples)
     systems = [each.filled(n_items, fill, weights).as_system(layout) for each, fill in zip(samples, fills, strict=True)]
     message = f"Counted {what} as 0. Rerun them if the fault was not the system's own."
     return Aligned(systems, [caveat("missing_items", message)])
@@ -71,7 +75,7 @@ def _dropped(samples: list[Samples], layout: Layout, what: str) -> Aligned:
     samples, left = found
     if left.tasks and left.tasks.weights is not None and not left.tasks.weights.any():
         raise Refusal.at("/task_weights", "No task with a weight has an item that every system scored; rerun them")
-    lost = [name for name in layout.of_tasks if name not in left.of_tasks]
+    lost = sorted(set(layout.tasks.names).difference(left.tasks.names)) if layout.tasks and left.tasks else []
     remain = f"{left.n_items:,} of {layout.n_items:,} items remain" + (f", and none of {listing(lost)}" if lost else "")
     warning = caveat("missing_items", f"Left out {what}; {remain}. Rerun them: what fails is rarely typical.")
     return Aligned([each.as_system(left) for each in samples], [warning], layout.n_items - left.n_items)
@@ -137,10 +141,14 @@ def _check_weights(pointer: str, system: System) -> None:
     if np.isnan(system.weights).any():
         message = "A score that is counted as 0 has no weight, here or in another system; give it one, or use `drop`"
         raise Refusal.at(f"{pointer}/weights", message)
-    for name, part in [(None, system), *system.of_tasks.items()]:
-        if part.weights is not None and not part.weights.any():
-            where = "" if name is None else f" in the task {quoted(name)}"
-            raise Refusal.at(f"{pointer}/weights", f"Every weight{where} is 0; give some score a weight above 0")
+    fix = "is 0; give some score a weight above 0"
+    if not system.weights.any():
+        raise Refusal.at(f"{pointer}/weights", f"Every weight {fix}")
+    if tasks := system.layout.tasks:
+        task_of = tasks.groups.of_item if system.item_of is None else tasks.groups.of_item[system.item_of]
+        if not (totals := np.bincount(task_of, system.weights)).all():
+            task = quoted(tasks.names[totals.argmin()])
+            raise Refusal.at(f"{pointer}/weights", f"Every weight in the task {task} {fix}")
 
 
 def _check_filling(samples: list[Samples], absent: list[int]) -> None:

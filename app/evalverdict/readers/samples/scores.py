@@ -26,7 +26,6 @@ def further_names(systems: Systems, guarded: Iterable[str]) -> tuple[list[str], 
 
 def as_scores(systems: Systems, further: Collection[str], tasks: TaskColumn) -> list[dict[str, Any]]:
     """The fields of each system's Scores."""
-    weighted = any(part.weights is not None for part in all_parts(systems))
     listed: dict[tuple[int, ...], dict[str, Any]] = {}
     fields = []
     for name, parts in systems.items():
@@ -40,7 +39,7 @@ def as_scores(systems: Systems, further: Collection[str], tasks: TaskColumn) -> 
         }
         scores = _joined([part.scores for part in parts])
         fields.append({"name": name, "scores": scores, "metrics": metrics or None, **listed[key]})
-        if weighted:
+        if any(part.weights is not None for part in parts):
             weights = [np.ones(len(part.scores)) if part.weights is None else part.weights for part in parts]
             fields[-1]["weights"] = _joined(weights)
     return fields

@@ -22,8 +22,9 @@ class TaskColumn:
         count = len(self._names)
         groups_items = count > 1 and units.n_unique() > units["task"].n_unique()
         too_many = count > min(_MOST_TASKS, _MOST_TASK_RESULTS / len(systems))
-        self._asked = bool(options.task_column or (options.by_task and count))
-        self._used = self._asked or (groups_items and not too_many)
+        asked = bool(options.task_column or (options.by_task and count))
+        self._used = asked or (groups_items and not too_many)
+        self._slices_are_tasks = all(ids["task"].equals(ids[SLICE]) for ids in distinct.values() if SLICE in ids)
         self.warnings: list[Caveat] = []
         if groups_items and not self._used:
             message = (
@@ -37,7 +38,7 @@ class TaskColumn:
         if self._used:
             own = ids["task"].fill_null(self._names[0] if len(self._names) == 1 else _NO_TASK)
             ids = ids.with_columns(reported=ids.get_column(SLICE, default=own))
-        if several and (SLICE in ids or not self._used):
+        if several and not (self._used and self._slices_are_tasks):
             ids = ids.with_columns(item=pl.concat_str("task", "item", separator="/", ignore_nulls=True))
         columns = {"items": "item", "clusters": "cluster", "replicates": "replicate", "tasks": "reported"}
         return {field: ids[column].to_list() for field, column in columns.items() if column in ids}

@@ -10,7 +10,7 @@ _WORDS = {
     "exact_two_proportions": "Fisher's exact test, with the melded interval of Fay, Proschan and Brittain (2015)",
     "clustered_t": "t on item means, with standard errors that allow for repeats and clusters",
     "replicate_t": "t on item means, with example sets as a random factor",
-    "stratified_t": "t, with each task's variance summed by its weight",
+    "stratified_t": "Stratified t, which sums the tasks' own variances",
     "weighted_t": "t on a ratio of sums, with the delta method's standard error",
     "sequential_t": "Gaussian-mixture t-test, valid however often you look",
     "sequential_pooled_t": "Gaussian-mixture t-test with the noise of both sides pooled, valid however often you look",

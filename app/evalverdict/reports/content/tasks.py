@@ -8,7 +8,7 @@ from evalverdict.reports.content.charts import Axis, Span
 from evalverdict.reports.content.report import Grid, Section, column_format, ends, figure
 from evalverdict.scores.mean import MeanResult
 
-_AVERAGE, _REGRESSED = "Average", " ▼"
+_AVERAGE, _REGRESSED = "Average", "▼ "
 # As much as fits a terminal or a page beside the names: columns, and characters of their titles.
 _MOST_COLUMNS, _MOST_TITLE_CHARACTERS = 8, 100
 
@@ -60,7 +60,7 @@ def systems_by_tasks(board: Leaderboard) -> list[Section]:
     table = [["System", _AVERAGE, level, *(task.name for task in top.tasks)]]
     for row in board.rows:
         regressed = set(row.regressed_tasks or ())
-        cells = [written(task.estimate) + _REGRESSED * (task.name in regressed) for task in row.tasks or ()]
+        cells = [_REGRESSED * (task.name in regressed) + written(task.estimate) for task in row.tasks or ()]
         table.append([row.name or "", written(row.estimate), ends(row.interval, written), *cells])
     if len(top.tasks) > max(len(board.rows), _MOST_COLUMNS - 2):
         table[0][0] = "Task"
