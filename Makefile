@@ -30,9 +30,10 @@ openapi: .venv/runtime
 calibrate: .venv/dev
 	$(BIN)/python -m calibration $(STUDIES)
 
-# Needs wrk. TABLE is the leaderboard's input: see docs/performance.md.
-bench: .venv/dev .venv/evalstats
-	$(BIN)/python -m benchmarks.speed $(if $(TABLE),--table '$(TABLE)')
+# Needs wrk. TABLE, RUNS and REFERENCES name real inputs: see docs/performance.md.
+bench: .venv/dev .venv/evalstats .venv/rliable
+	$(BIN)/python -m benchmarks.speed $(if $(TABLE),--table '$(TABLE)') \
+		$(if $(RUNS),--runs '$(RUNS)') $(if $(REFERENCES),--references '$(REFERENCES)')
 	$(BIN)/python -m benchmarks.scaling
 
 load: .venv/dev
@@ -61,4 +62,10 @@ $(BIN)/python:
 .venv/evalstats: | $(BIN)/python
 	$(PYTHON) -m venv build/evalstats
 	build/evalstats/bin/python -m pip install --quiet evalstats==0.3.3
+	touch $@
+
+# The version of arch that rliable takes does not import under pandas 3.
+.venv/rliable: | $(BIN)/python
+	$(PYTHON) -m venv build/rliable
+	build/rliable/bin/python -m pip install --quiet rliable==1.2.0 'pandas<3'
 	touch $@

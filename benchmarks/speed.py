@@ -14,9 +14,10 @@ import httpx
 import numpy as np
 from scipy import stats
 
+from benchmarks import suites
 from benchmarks.routes import EXAMPLES
 from benchmarks.service import Service, running
-from benchmarks.timing import duration, heading, median_seconds, post, poster, row, taking_turns
+from benchmarks.timing import heading, median_seconds, post, poster, report, row, taking_turns
 from evalverdict.stats.world import ItemBank
 
 _BASELINES = (sys.executable, "-m", "uvicorn", "benchmarks.baselines:app", "--no-access-log")
@@ -28,12 +29,6 @@ evalstats.compare(data, factors="model")
 print(time.perf_counter() - start)
 """
 _SIZE = 10_000
-
-
-def report(work: str, ours: float, baseline: float, target: float | None, show=duration) -> None:
-    ratio = baseline / ours
-    met = "" if target is None else f"{target}x, {'met' if ratio >= target else 'MISSED'}"
-    row(work, show(ours), show(baseline), f"{ratio:.{2 if ratio < 1 else 1}f}x", met)
 
 
 def seconds_a_request(url: str, script: Path) -> float:
@@ -127,7 +122,9 @@ def million(plain: Service, rng: np.random.Generator) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.speed")
     parser.add_argument("--table", type=Path, help="JSON Lines with model, example_id and pass1; else a simulated one")
-    parser.add_argument("--only", nargs="*", default=["verdicts", "resampling", "leaderboard", "million"])
+    parser.add_argument("--runs", type=Path, help="CSV with task, method, seed and score; else a simulated one")
+    parser.add_argument("--references", type=Path, help="JSON with the low and the high score of each task of --runs")
+    parser.add_argument("--only", nargs="*", default=["verdicts", "resampling", "leaderboard", "suites", "million"])
     options, rng = parser.parse_args(), np.random.default_rng(0)
     with (
         tempfile.TemporaryDirectory() as name,
@@ -142,6 +139,7 @@ def main() -> None:
             "leaderboard": lambda: leaderboard(
                 client, options.table or simulated_table(folder / "simulated.jsonl", rng)
             ),
+            "suites": lambda: suites.both(client, options.runs, options.references, rng),
             "million": lambda: million(plain, rng),
         }
         heading("work", "ours", "baseline", "ratio", "target")

@@ -54,3 +54,9 @@ def heading(*cells: str) -> None:
 
 def duration(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 1 else f"{1000 * seconds:.3g} ms"
+
+
+def report(work: str, ours: float, baseline: float, target: float | None, show=duration) -> None:
+    ratio = baseline / ours
+    met = "" if target is None else f"{target}x, {'met' if ratio >= target else 'MISSED'}"
+    row(work, show(ours), show(baseline), f"{ratio:.{2 if ratio < 1 else 1}f}x", met)

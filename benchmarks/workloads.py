@@ -6,9 +6,15 @@ import numpy as np
 
 from benchmarks.routes import EXAMPLES
 
+_SIDES = ("baseline", "candidate")
+
 
 def _runs(values: np.ndarray) -> list[dict[str, Any]]:
     return [{"seed": seed, "metrics": {"val_loss": value}} for seed, value in enumerate(values.tolist())]
+
+
+def _on_tasks(values: np.ndarray) -> list[dict[str, Any]]:
+    return [run | {"task": run["seed"] // 5, "seed": run["seed"] % 5} for run in _runs(values)]
 
 
 def _table(header: str, scores: np.ndarray) -> str:
@@ -24,6 +30,7 @@ def requests_at(times: int) -> dict[str, dict[str, Any]]:
     tally = {"successes": int(0.7 * n), "n": n}
     return {
         "judge_runs": verdict | {"baseline": _runs(values[0, : 5 * times]), "candidate": _runs(values[1, : 5 * times])},
+        "judge_suite": verdict | {side: _on_tasks(values[row, : 125 * times]) for row, side in enumerate(_SIDES)},
         "judge_batch": {"hypotheses": [verdict] * 200 * times},
         "compare_systems": {"baseline": repeats, "candidate": repeats | {"scores": right[1]}},
         "rank_systems": {"systems": [{"name": str(index), "scores": each} for index, each in enumerate(right)]},
