@@ -43,7 +43,10 @@ def _aligned(given: dict[str, Scores], rules: TakesScores, fills: Sequence[float
     missing = Missing.ZERO if fills else rules.missing
     if _already_aligned(listed := list(given.values())):
         layout = Layout(len(listed[0].scores))
-        return Aligned([Samples.of(each, np.arange(layout.n_items)).as_system(layout) for each in listed], [])
+        systems = [
+            System(each.name, each.scores, layout, metrics=each.metrics or {}, weights=each.weights) for each in listed
+        ]
+        return Aligned(systems, [])
     numbering = Numbering(given)
     samples, n_items = list(map(Samples.of, listed, numbering.item_of)), numbering.n_items
     layout = Layout(n_items, numbering.clusters(), _tasks(numbering, rules))

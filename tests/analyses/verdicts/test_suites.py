@@ -204,3 +204,10 @@ def test_a_gap_in_the_grid_is_refused_by_name(change, expected, words):
 )
 def test_what_cannot_be_obeyed_is_refused(fields, pointer):
     assert fault("verdicts/suite", **request(**fields)) == ("invalid_request", pointer)
+
+
+def test_sides_with_different_numbers_of_runs_are_cut_alike():
+    # SciPy would cut 3 of 15 runs and 5 of 20, and so find 7.3 against 7.0 for the same five levels.
+    levels = np.array([[1.0], [2], [4], [16], [99]])
+    found = suite(levels.repeat(3, axis=1), levels.repeat(4, axis=1), paired=False, aggregate="interquartile_mean")
+    assert (found.difference, found.candidate_mean) == (0, close(stats.trim_mean(levels.repeat(4), 0.25)))

@@ -13,7 +13,7 @@ from evalverdict.contract.scale import Scale
 from evalverdict.decision import evidence
 from evalverdict.decision.criteria import MetricSpec
 from evalverdict.stats.design import Design
-from evalverdict.stats.interquartile import influences, interquartile_mean
+from evalverdict.stats.interquartile import influences, shared_cut, trimmed_mean
 from evalverdict.stats.moments import moments
 from evalverdict.stats.numerics import Floats
 from evalverdict.stats.share_tests import Averaged, unpaired_shares_t
@@ -51,11 +51,12 @@ def _by_seed(request: SuiteRequest, n_tasks: int, values: Floats) -> Floats:
     return np.asarray(np.sort(values.reshape(n_tasks, -1), axis=0)[cut : n_tasks - cut].mean(axis=0))
 
 
-def _averaged(request: SuiteRequest, side: Side, values: Floats) -> Averaged:
+def _averaged(request: SuiteRequest, suite: SuiteRuns, side: Side, values: Floats) -> Averaged:
     averaging = side.averaging
     if request.aggregate is Aggregate.MEAN:
         return Averaged(values, averaging, averaging.estimate(values))
-    return Averaged(influences(values, averaging.weights), averaging, interquartile_mean(values, averaging.weights))
+    weights, cut = averaging.weights, shared_cut(len(each.averaging.weights) for each in suite.sides)
+    return Averaged(influences(values, weights, cut), averaging, trimmed_mean(values, weights, cut))
 
 
 def _of_all_runs(
@@ -64,8 +65,8 @@ def _of_all_runs(
     """Every run is independent, so each task's variance is summed as for a macro average."""
     averaged, samples = [], [] if spec.target is None else [_target(spec.target, spec)]
     for side, (own, tested) in zip(suite.sides, values, strict=True):
-        averaged.append(_averaged(request, side, tested))
-        summary = moments(own)._replace(mean=_averaged(request, side, own).estimate)
+        averaged.append(_averaged(request, suite, side, tested))
+        summary = moments(own)._replace(mean=_averaged(request, suite, side, own).estimate)
         samples.append(Sample([], moments(tested)._replace(mean=averaged[-1].estimate), summary))
     magnitude = spec.scale.magnitude(*(sample.tested for sample in samples))
     test = unpaired_shares_t(averaged[0] if spec.target is None else samples[0].tested.mean, averaged[-1], magnitude)
