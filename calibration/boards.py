@@ -44,6 +44,7 @@ STUDIES = [
             *grid(items=(30, 300), systems=(20,), accuracy=(0.7,), spread=(0, 0.2)),
         ],
         ordinary=lambda at: at["items"] >= 100,
+        why_wide="It must hold for whichever system wins, so one of its ends is corrected for their number.",
         draw=winner,
         trials=1000,
     )

@@ -78,6 +78,7 @@ def _many_mild_scores(at: dict) -> bool:
     return at["items"] >= 200 and at["scores"] in {"normal", "ratings"}
 
 
+_FEW_SEEDS = "The ideal knows the noise, which t must learn from a few seeds. Giving `noise` narrows it."
 _METRICS = ("normal", "skewed", "one side skewed", "coarse")
 STUDIES = [
     *(
@@ -86,6 +87,7 @@ STUDIES = [
             textbook="normal",
             settings=grid(seeds=(2, 3, 5, 10, 30), metric=_METRICS, gain=(0, 1.5)),
             ordinary=lambda at: at["seeds"] >= 5 and at["metric"] == "normal",
+            why_wide=_FEW_SEEDS,
             draw=functools.partial(seeds_verdict, paired),
             trials=4000,
             tests=True,
@@ -98,6 +100,7 @@ STUDIES = [
             textbook="normal",
             settings=grid(seeds=(3, 10, 30), noise=(0.02, 0.1, 0.4), correlation=(0, 0.9), gain=(0.05, 0.8)),
             ordinary=lambda at: at["noise"] == 0.02 and at["gain"] == 0.05,
+            why_wide=_FEW_SEEDS,
             draw=functools.partial(relative, field),
             tests=True,
         )

@@ -97,11 +97,14 @@ def clusters_comparison(rng, clusters, equal, accuracy, better) -> Trial:
     return _compared(right, textbook, clusters=labels), accuracies[1] - accuracies[0]
 
 
+def _set_columns(sets: int, items: int) -> dict:
+    return {"items": np.tile(np.arange(items), sets), "replicates": np.arange(sets).repeat(items)}
+
+
 def _under_sets(rng, accuracies: list[float], sets: int, items: int, set_sd: float) -> tuple[np.ndarray, dict]:
     """Systems x sets x items. A set moves all items at once, and each item by a noise of its own."""
     shifts = rng.normal(0, set_sd, (len(accuracies), sets, 1)) + rng.normal(0, 0.7, (len(accuracies), sets, items))
-    columns = {"items": np.tile(np.arange(items), sets), "replicates": np.arange(sets).repeat(items)}
-    return _shifted(rng, accuracies, items, shifts, math.hypot(set_sd, 0.7)), columns
+    return _shifted(rng, accuracies, items, shifts, math.hypot(set_sd, 0.7)), _set_columns(sets, items)
 
 
 def sets_mean(rng, sets, items, set_sd, accuracy) -> Trial:
@@ -116,7 +119,25 @@ def sets_comparison(rng, sets, set_sd, accuracy, better) -> Trial:
     return _compared(right, textbook, **columns), accuracies[1] - accuracies[0]
 
 
+def sets_on_one_side(rng, sets, set_sd, baseline_sets, better) -> Trial:
+    """Only the candidate is moved by its sets. The baseline has none, or has some that move no item with another."""
+    accuracies, spread = _accuracies(0.7, better), math.hypot(set_sd, 0.7)
+    shifts = np.array(
+        [rng.normal(0, spread, (sets, 200)), rng.normal(rng.normal(0, set_sd, (sets, 1)), 0.7, (sets, 200))]
+    )
+    before, after = _shifted(rng, accuracies, 200, shifts, spread).astype(float)
+    before = before if baseline_sets else before[:1]
+    baseline = {"scores": before.ravel(), **(_set_columns(sets, 200) if baseline_sets else {"items": np.arange(200)})}
+    candidate = {"scores": after.ravel(), **_set_columns(sets, 200)}
+    result = compare(parse(ComparisonRequest, {"baseline": baseline, "candidate": candidate}))
+    textbook = normal_interval(after.mean(axis=0) - before.mean(axis=0))
+    return answer(result, result.difference, result.interval, textbook), accuracies[1] - accuracies[0]
+
+
 _ACCURACIES, _BOTH, _CLUSTERS, _SETS = (0.5, 0.9, 0.99), (False, True), (8, 20, 50, 200), (3, 5, 10, 20)
+
+
+_FEW_SETS = "Three sets show their own spread poorly, and the noise within a set is counted twice. Five are enough."
 
 
 def _many_clusters(at: dict) -> bool:
@@ -170,8 +191,12 @@ STUDIES = [
     Study(
         name="Example sets: mean",
         textbook="normal, on item means",
-        settings=grid(sets=_SETS, items=(200,), set_sd=(0.05, 0.3), accuracy=(0.7, 0.99)),
+        settings=[
+            *grid(sets=_SETS, items=(200,), set_sd=(0.05, 0.3), accuracy=(0.7, 0.99)),
+            *grid(sets=(3, 5), items=(200,), set_sd=(0.6,), accuracy=(0.7,)),
+        ],
         ordinary=many_items,
+        why_wide=_FEW_SETS,
         draw=sets_mean,
     ),
     Study(
@@ -182,7 +207,20 @@ STUDIES = [
             *grid(sets=(3, 10), set_sd=(0.3,), accuracy=(0.99,), better=(False,)),
         ],
         ordinary=lambda at: at["accuracy"] <= 0.9,
+        why_wide=_FEW_SETS,
         draw=sets_comparison,
+        tests=True,
+    ),
+    Study(
+        name="Example sets: one side",
+        textbook="normal, on item means",
+        settings=[
+            *grid(sets=(2, 3, 4, 5, 10), set_sd=(0.05, 0.3, 0.6), baseline_sets=(False,), better=(True,)),
+            *grid(sets=(3, 5), set_sd=(0.3,), baseline_sets=(False,), better=(False,)),
+            *grid(sets=(3, 5), set_sd=(0.3, 0.6), baseline_sets=(True,), better=(True,)),
+        ],
+        ordinary=lambda at: at["sets"] >= 5,
+        draw=sets_on_one_side,
         tests=True,
     ),
 ]

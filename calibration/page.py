@@ -10,7 +10,7 @@ import numpy as np
 
 from calibration.figures import Figure
 from calibration.saved import load
-from calibration.study import Cell, Rates, Study
+from calibration.study import WIDEST, Cell, Rates, Study
 from calibration.suite import SECTIONS, STUDIES
 
 _INTRODUCTION = """# Calibration
@@ -20,9 +20,15 @@ How often each 95% interval holds the truth, and what the safety costs. `make ca
 `calibration/`, and each study's results in [a file of its own](calibration). To run only some, give their files' names:
 `make calibrate STUDIES="an-expensive-loop seeds-welch"`.
 
-The bar: an exact method covers at least 95%, and has at most 5% false positives, in every setting. Any other default
-covers at least 93%. A setting under the bar is a miss, whether or not the result warns. A null interval claims nothing,
-and counts as covering. The worst figures are those of these settings, and other data can do worse.
+A default is held to two bars.
+
+- **It covers.** An exact method covers at least 95%, and has at most 5% false positives, in every setting. Any other
+  covers at least 93%. A setting under the bar is a miss, whether or not the result warns. A null interval claims
+  nothing, and counts as covering.
+- **It is no wider than it must be.** On ordinary data it is at most 1.25 times the ideal width, or this page says why
+  not. The ideal is a normal interval that knew the estimate's true SD.
+
+The worst figures are those of these settings, and other data can do worse.
 
 Plain 0/1 methods are enumerated; outcomes rarer than 1e-7 count as misses. The rest are seeded simulations of 1,000 to
 4,000 trials a setting, with a standard error of 0.3 to 0.7 points, so the worst of many settings reads a little low.
@@ -31,7 +37,8 @@ Plain 0/1 methods are enumerated; outcomes rarer than 1e-7 count as misses. The 
 
 Each cell is ours, then the textbook's in brackets. "Ordinary" data has 100 or more items, 50 or more equal clusters or
 200 unequal ones, at up to 90% accuracy; 200 or more mild continuous scores; or 5 or more normal seeds. Unequal sizes
-are lognormal: of 20 clusters, the largest is 50 times the smallest. Such a set of 50 clusters always warns.
+are lognormal: of 20 clusters, the largest is 50 times the smallest. Such a set of 50 clusters always warns. An ordinary
+suite has 200 items in tasks of 5 or more, or 26 games; ordinary weights have a log SD of 0.5.
 """
 _COSTS = """
 ![Worst coverage at each size, for every method and its textbook counterpart](calibration.png)
@@ -39,8 +46,13 @@ _COSTS = """
 ## False positives, power and width
 
 False positives are the worst over the settings with no true difference, and power is the mean over the others. A
-textbook method that does not cover gets its extra power from its extra false positives. Widths are medians over the
-settings. The ideal is a normal interval that knew the estimate's true SD.
+textbook method that does not cover gets its extra power from its extra false positives. The first two widths are
+medians over all settings, and the last is the worst on ordinary data.
+"""
+_WIDE = """
+## Why some intervals are wider
+
+These are over 1.25 times the ideal width on some ordinary data. A width of 1.5 is like needing 2.25 times the data.
 """
 _MISSES = """
 ## Misses that no warning catches
@@ -48,27 +60,45 @@ _MISSES = """
 In these misses, a wrong interval with no warning comes over 7% of the time. A few seeds from a long-tailed
 distribution often look symmetric, so no warning can see the tail: use the log scale for positive metrics, or add seeds.
 Wilson's coverage is a sawtooth that dips at a few sizes; `clopper_pearson` has no such dips. For a mean,
-`/v1/intervals/mean` is safer than the bootstrap. A simulated setting within half a point of the bar may be on either
-side of it.
+`/v1/intervals/mean` is safer than the bootstrap. A suite's mean can hang on one game with a long tail, and then
+fails as a few skewed seeds do. Three example sets a side are too few if only one side is moved by them, and by much. A
+simulated setting within half a point of the bar may be on either side of it.
 """
-_GUARD = """
-## What the guard for example sets costs
+_SETS = """
+## Example sets
 
-Its standard error counts the noise within a set twice, once among the items and once among the sets, and t has only
-sets - 1 degrees of freedom. Needing a width 1.5 times the ideal is like needing 2.25 times the data. These rows are
-comparisons on 200 items at 70%, with 10 points between the systems. A `set_sd` of 0.05 moves accuracy by about 1
-point from set to set, and 0.3 by about 6.
+These rows are comparisons on 200 0/1 items at 70%, with 10 points between the systems. A `set_sd` of 0.05 moves
+accuracy by about 1 point from set to set, 0.3 by about 6, and 0.6 by about 11. First, each side has its own sets.
 """
-_CLUSTER_GUARD = """
-## What the guard for clusters costs
+_ONE_SIDE = """
+Next, only the candidate's sets move it. The baseline has none, or with `baseline_sets` has some that do not move it.
+The degrees of freedom are then too hopeful whenever a few sets agree by chance, so `few_replicates` asks for five.
+"""
+_CLUSTERS = """
+## Clusters
 
 A comparison of 0/1 scores on clusters adds [a term](methods.md#two-systems) to its variance, for the cluster unlike
-the others that may not have been drawn. It is dear with few clusters and near 100%. These rows are clusters of 10
-items each, with a true difference between the systems.
+the others that may not have been drawn. It is dear near 100%. These rows are clusters of 10 items each. At 70% the
+systems are 10 points apart, and at 99% a third of a point.
 """
+_SUITES = """
+## Suites
+
+The textbook here is the stratified percentile bootstrap, with 1,000 resamples. First come macro averages of 0/1 scores
+at 70%, with 10 points between the systems. "3 beside 500" is a task of 3 items and a task of 500.
+"""
+_RATIOS = """
+Next are word error rates of 18% and 15%, on utterances whose lengths have a log SD of `weight_sd`.
+"""
+_GAMES = """
+Last are the interquartile means of unpaired runs. Each `suite` is one draw of games with very different levels and
+lognormal runs; in suites 4 and 5 the runs differ little. The candidate scores so many `times` the baseline. The truth
+is the mean of what is left after the same cuts, which take a whole number of runs.
+"""
+_LEAST_POWER = {("sets", 3, 0.05): 0.8, ("clusters", 20, 0.7): 0.7}
 _NOTES = {
-    "Plans": "True power is enumerated for the exact McNemar test and the pooled z-test, and is SciPy's noncentral t "
-    "for the t-test. API version 1 defines the unpaired plan by its formula, which can fall just short.",
+    "Plans": "True power is enumerated for the exact McNemar test, the pooled z-test and Fisher's test, and is "
+    "SciPy's noncentral t for the t-test. The plan for the z-test is its formula, which can fall just short.",
     "Repeated looks": "There is no true difference, and the loop stops at its first `improved` or `regressed`. One "
     "side skewed makes the differences skewed, which the test for seeds assumes away.",
     "What loops cost": "A gain is in SDs of the paired differences. The loops that obey `next_step` are `sequential` "
@@ -104,8 +134,11 @@ def _both(cells: list[Cell], summary, field: str) -> str:
 
 
 def _coverage(study: Study, cells: list[Cell]) -> Iterator[object]:
-    yield from (study.name, study.textbook, len(cells), sum(not study.meets_bar(cell) for cell in cells))
+    misses = sum(not study.meets_bar(cell) for cell in cells)
+    yield study.name
     yield from (_both(cells, summary, "coverage") for summary in (min, np.mean))
+    yield f"**not met** in {misses:,} of {len(cells):,}" if misses else f"met in all {len(cells):,}"
+    yield study.textbook
     yield f"{min(cell.covered_or_warned for cell in cells):.1%}"
     yield f"{np.mean([cell.warned for cell in cells if study.ordinary(cell.setting)]):.1%}"
 
@@ -120,20 +153,31 @@ def _costs(study: Study, cells: list[Cell]) -> Iterator[object]:
         chosen = [cell for cell in cells if cell.null == null]
         yield _both(chosen, summary, "excludes_zero") if study.tests and chosen else ""
     yield f"{np.nanmedian([_width(cell.ours, cell.textbook.width) for cell in cells]):.2f}"
-    yield f"{np.nanmedian([_width(cell.ours, cell.ideal_width) for cell in cells]):.2f}"
+    yield f"{np.nanmedian([cell.times_ideal for cell in cells]):.2f}"
+    widest = study.widest(cells).times_ideal
+    yield f"{widest:.2f}: {'met' if widest <= WIDEST else '**not met**'}"
 
 
-def _guard_table(cells: list[Cell], *axes: str) -> str:
+def _power(cell: Cell, axes: tuple[str, ...]) -> str:
+    least = _LEAST_POWER.get((axes[0], *(cell.setting[axis] for axis in axes)))
+    promise = f", {_promise(Figure('', cell.ours.excludes_zero, least=least, style='.0%'))}" if least else ""
+    return _both([cell], min, "excludes_zero") + promise
+
+
+def _settings_table(cells: list[Cell], *axes: str, **only: object) -> str:
+    """The settings that have a true difference, and these values."""
     rows = (
         (
             *(cell.setting[axis] for axis in axes),
-            *(_both([cell], min, field) for field in ("coverage", "excludes_zero")),
-            f"{_width(cell.ours, cell.ideal_width):.2f}",
+            _both([cell], min, "coverage"),
+            _power(cell, axes),
+            f"{cell.times_ideal:.2f}",
+            f"{cell.warned:.0%}",
         )
         for cell in cells
-        if not cell.null
+        if not cell.null and only.items() <= cell.setting.items()
     )
-    return _table(" | ".join([*axes, "coverage", "power", "width / ideal"]), rows)
+    return _table(" | ".join([*axes, "coverage", "power", "width / ideal", "warns"]), rows)
 
 
 def _where(cell: Cell) -> str:
@@ -168,13 +212,22 @@ def page_text(folder: Path) -> str:
     parts = [
         _INTRODUCTION.format(minutes=sum(each.seconds for each in saved.values()) / 60),
         _table(
-            "method | textbook | settings | misses | worst | mean | worst, covered or warned | warns on ordinary data",
+            "method | worst | mean | the bar | textbook | worst, covered or warned | warns on ordinary data",
             (_coverage(*each) for each in measured),
         ),
         _COSTS,
         _table(
-            "method | false positives | power | width / textbook's | width / ideal",
+            "method | false positives | power | width / textbook's | width / ideal | the bar, on ordinary data",
             (_costs(*each) for each in measured),
+        ),
+        _WIDE,
+        _table(
+            "method | widest setting | why",
+            (
+                (study.name, _where(widest), study.why_wide or "**unexplained**")
+                for study, each in measured
+                if (widest := study.widest(each)).times_ideal > WIDEST
+            ),
         ),
         _MISSES,
         _table(
@@ -184,10 +237,18 @@ def page_text(folder: Path) -> str:
                 for study, cell in misses
             ),
         ),
-        _GUARD,
-        _guard_table(cells["Example sets: comparison"], "sets", "set_sd"),
-        _CLUSTER_GUARD,
-        _guard_table([cell for cell in cells["Clusters: comparison"] if cell.setting["equal"]], "clusters", "accuracy"),
+        _SETS,
+        _settings_table(cells["Example sets: comparison"], "sets", "set_sd"),
+        _ONE_SIDE,
+        _settings_table(cells["Example sets: one side"], "sets", "set_sd", "baseline_sets"),
+        _CLUSTERS,
+        _settings_table(cells["Clusters: comparison"], "clusters", "accuracy", equal=True),
+        _SUITES,
+        _settings_table(cells["Macro average: comparison"], "tasks", accuracy=0.7),
+        _RATIOS,
+        _settings_table(cells["Weights: comparison"], "items", "weight_sd"),
+        _GAMES,
+        _settings_table(cells["Suite of runs: interquartile mean"], "games", "suite", "seeds", "times", paired=False),
     ]
     for title in SECTIONS:
         parts += [f"\n## {title}\n", *([f"{textwrap.fill(_NOTES[title], 120)}\n"] if title in _NOTES else [])]

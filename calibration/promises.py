@@ -50,6 +50,14 @@ def _unpaired_power(n: int, baseline_rate: float, difference: float) -> float:
     return group_chances(n, baseline_rate, baseline_rate + difference)[significant].sum()
 
 
+def _fishers_power(n: int, baseline_rate: float, difference: float) -> float:
+    baseline, candidate = np.ogrid[: n + 1, : n + 1]
+    # The table is symmetric, so the smaller tail is the one below the smaller count.
+    tails = np.array([stats.hypergeom.pmf(np.arange(n + 1), 2 * n, total, n).cumsum() for total in range(2 * n + 1)])
+    significant = 2 * tails[baseline + candidate, np.minimum(baseline, candidate)] <= 0.05
+    return group_chances(n, baseline_rate, baseline_rate + difference)[significant].sum()
+
+
 def _means_power(n: int, standard_deviation: float, difference: float) -> float:
     shift, critical = difference * math.sqrt(n) / standard_deviation, stats.t.isf(0.025, n - 1)
     return sum(stats.nct.sf(critical, n - 1, sign * shift) for sign in (1, -1)) if n > 1 else 0.0
@@ -58,6 +66,7 @@ def _means_power(n: int, standard_deviation: float, difference: float) -> float:
 _PLANS = {
     "paired": (ev.plan_paired, ev.PairedPlanRequest, _paired_power, "discordance"),
     "unpaired": (ev.plan_unpaired, ev.UnpairedPlanRequest, _unpaired_power, "baseline_rate"),
+    "unpaired exact": (ev.plan_unpaired, ev.UnpairedPlanRequest, _fishers_power, "baseline_rate"),
     "means": (ev.plan_means, ev.MeansPlanRequest, _means_power, "standard_deviation"),
 }
 _DESIGNS = {
@@ -69,9 +78,10 @@ _DESIGNS = {
 
 def plan_power(kind: str, share: float) -> list[Figure]:
     plan, model, power_at, field = _PLANS[kind]
-    reached, textbook = [], []
-    for spread, difference in _DESIGNS[kind][:: 1 if share == 1 else 3]:
-        result = plan(ev.parse(model, {field: spread, "difference": difference}))
+    route, _, method = kind.partition(" ")
+    options, reached, textbook = {"method": method} if method else {}, [], []
+    for spread, difference in _DESIGNS[route][:: 1 if share == 1 else 3]:
+        result = plan(ev.parse(model, {field: spread, "difference": difference} | options))
         reached.append(power_at(result.n, spread, difference))
         textbook.append(power_at(result.n_formula, spread, difference))
     label = f"`{kind}` plans for 80%: lowest true power of {len(reached)} at"

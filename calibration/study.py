@@ -13,9 +13,12 @@ from scipy import special
 from evalverdict.contract.results import Interval, Result
 
 Z = float(special.ndtri(0.975))
+WIDEST = 1.25
+"""Times the ideal width, on ordinary data."""
 Setting = dict[str, Any]
 # These say nothing about whether the interval holds the truth.
 _UNRELATED_WARNINGS = {"repeated_looks", "few_disagreements", "clusters_weigh_alike"}
+_UNRELATED_WARNINGS |= {"task_regressed", "averages_disagree"}
 
 
 class Answer(NamedTuple):
@@ -74,6 +77,10 @@ class Cell(NamedTuple):
     """Of a normal interval that knew the estimate's true SD."""
     null: bool
 
+    @property
+    def times_ideal(self) -> float:
+        return self.ours.width / self.ideal_width if self.ideal_width > 0 else math.nan
+
 
 def tally(setting: Setting, outcomes: Outcomes) -> Cell:
     (estimate, low, high, warned, *textbook), chances, truth = outcomes.answers.T, outcomes.chances, outcomes.truths
@@ -117,7 +124,9 @@ class Study:
     settings: list[Setting]
     """The first key is the size, which the plot runs along."""
     ordinary: Callable[[Setting], bool]
-    """The settings in which warnings should stay quiet."""
+    """The settings in which warnings should stay quiet, and intervals be no wider than `WIDEST`."""
+    why_wide: str = ""
+    """The reason, if they are wider there."""
     count: Callable[..., Outcomes] | None = None
     draw: Callable[..., Trial] | None = None
     """One trial's answer and truth, for a study whose outcomes cannot be counted."""
@@ -137,6 +146,11 @@ class Study:
         if self.exact:
             return cell.ours.coverage >= 0.95 - slack and not (cell.null and cell.ours.excludes_zero > 0.05 + slack)
         return cell.ours.coverage >= 0.93 - slack
+
+    def widest(self, cells: list[Cell]) -> Cell:
+        """Of the ordinary settings."""
+        ordinary = (cell for cell in cells if self.ordinary(cell.setting) and not math.isnan(cell.times_ideal))
+        return max(ordinary, key=lambda cell: cell.times_ideal)
 
     def covers_or_warns(self, cell: Cell, slack: float = 0.0) -> bool:
         """What a miss must still do. An exact method has no such excuse."""

@@ -3,19 +3,21 @@
 from collections.abc import Callable
 from functools import partial
 
-from calibration import boards, continuous, counts, histories, items, loops, promises, queues
+from calibration import boards, continuous, counts, games, histories, items, loops, promises, queues, suites
 from calibration.figures import Figure
 from evalverdict.stats.mcnemar import ExactMcNemar, ScoreMcNemar
 from evalverdict.stats.two_proportions import FisherExact, PooledZ
 
-STUDIES = {study.name: study for module in (counts, items, continuous, boards) for study in module.STUDIES}
+STUDIES = {
+    study.name: study for module in (counts, items, continuous, boards, suites, games) for study in module.STUDIES
+}
 # Each takes the share of the full number of trials to run.
 SECTIONS: dict[str, list[Callable[[float], list[Figure]]]] = {
     "Intervals against p-values": [
         *(partial(promises.paired_agreement, method) for method in (ExactMcNemar, ScoreMcNemar)),
         *(partial(promises.group_agreement, method) for method in (PooledZ, FisherExact)),
     ],
-    "Plans": [partial(promises.plan_power, kind) for kind in ("paired", "unpaired", "means")],
+    "Plans": [partial(promises.plan_power, kind) for kind in ("paired", "unpaired", "unpaired exact", "means")],
     "Rank ranges": [partial(boards.rank_ranges, *setting) for setting in ((100, 0), (1000, 0), (1000, 0.1))],
     "Repeated looks": [
         partial(loops.looks_at_seeds, "normal", False),
