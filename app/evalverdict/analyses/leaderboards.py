@@ -65,7 +65,8 @@ class LeaderboardRequest(LeaderboardRules):
         longest = max(len((system.name or "").encode(errors="replace")) for system in self.systems)
         tasks = count_tasks(self.systems)
         strata = tasks * self.by_task * pairs
-        by_task = tasks * (2e-4 * count + 2e-3 * bool(self.baseline_name)) + 1e-7 * strata
+        plain = not any(system.weights is not None or system.clusters for system in self.systems)
+        by_task = tasks * ((2e-4 if plain else 5e-4) * count + 2e-3 * bool(self.baseline_name)) + 1e-7 * strata
         return sides._replace(
             seconds=sides.seconds + 5e-6 * pairs + sides.scores * (1.5e-6 + 5e-11 * count**2) + by_task,
             memory=pairs * self.include_pairs * (500 + 6 * longest) + 4000 * tasks * count + 16 * strata,
