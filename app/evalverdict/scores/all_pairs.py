@@ -122,7 +122,7 @@ def compare_pairs(systems: list[System], first: Ints, second: Ints, limits: Limi
         seconds = 4e-9 * np.count_nonzero(~np.isnan(units)) * systems[0].n_units
         limits.admit(Workload(seconds, "send fewer systems, or set `baseline_name`"))
         p_values[by_t], delicate = _t_p_values(systems, first[by_t], second[by_t], differences[by_t], units)
-        seconds += delicate.sum() * (3e-4 + 1e-7 * systems[0].summary.n)
+        seconds += delicate.sum() * ((1e-4 if systems[0].plain else 3e-4) + 1e-7 * systems[0].summary.n)
         limits.admit(Workload(seconds, "many systems differ by a constant; send fewer, or set `baseline_name`"))
         for pair in by_t[delicate]:
             p_values[pair] = paired_test(systems[first[pair]], systems[second[pair]]).test.p_value
