@@ -27,8 +27,12 @@ def task_verdicts(cases: dict[str, Case], correction: Correction) -> list[TaskVe
     return [TaskVerdict.model_validate(vars(each) | {"name": name}) for name, each in zip(cases, verdicts, strict=True)]
 
 
+def regressed_tasks(tasks: list[TaskVerdict] | None) -> list[str]:
+    return [task.name for task in tasks or () if task.verdict is Outcome.REGRESSED]
+
+
 def regression_caveats(tasks: list[TaskVerdict]) -> list[Caveat]:
-    if not (names := [task.name for task in tasks if task.verdict is Outcome.REGRESSED]):
+    if not (names := regressed_tasks(tasks)):
         return []
     message = f"The candidate regressed on {len(names):,} of {counted(len(tasks), 'task')}: {listing(names)}."
     return [caveat("task_regressed", f"{message} The verdict is about the average, so look at these before you act.")]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import get_args
 
+from evalverdict.analyses.task_verdicts import regressed_tasks
 from evalverdict.cli.exits import GATE_FAILED, STILL_OPEN, complain
 from evalverdict.contract.codes import WarningCode
 from evalverdict.contract.refusal import Refusal
@@ -55,7 +56,7 @@ class Gate:
         if found & self._fail_on:
             return GATE_FAILED
         status = _STATUS[verdict.next_step.action] if self._by_action else 0
-        regressed = [task.name for task in verdict.tasks or () if task.verdict is Outcome.REGRESSED]
+        regressed = regressed_tasks(verdict.tasks)
         if regressed and not status and (self._by_action or self._fail_on):
             complain(f"note: The task {listing(regressed)} regressed. To fail on that, use --fail-on task_regressed.")
         if self._by_action:

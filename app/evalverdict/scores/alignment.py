@@ -76,7 +76,7 @@ def _dropped(samples: list[Samples], layout: Layout, what: str) -> Aligned:
     if (found := complete(samples, layout)) is None:
         raise Refusal.at("/missing", "No item has a score from every system; check the item ids", "pairing_error")
     samples, left = found
-    if left.tasks and left.tasks.weights is not None and not left.tasks.weights.any():
+    if left.weightless:
         raise Refusal.at("/task_weights", "No task with a weight has an item that every system scored; rerun them")
     lost = sorted(set(layout.tasks.names).difference(left.tasks.names)) if layout.tasks and left.tasks else []
     remain = f"{left.n_items:,} of {layout.n_items:,} items remain" + (f", and none of {listing(lost)}" if lost else "")
@@ -114,9 +114,8 @@ def by_metric(systems: Sequence[System], name: str) -> list[System] | None:
         samples.append(Samples(system.name, system.metrics[name], item_of, replicate_of, ids, {}))
     if (found := complete(samples, layout)) is None:
         return None
-    tasks = found[1].tasks
-    weightless = tasks and tasks.weights is not None and not tasks.weights.any()
-    return None if weightless else [each.as_system(found[1]) for each in found[0]]
+    samples, left = found
+    return None if left.weightless else [each.as_system(left) for each in samples]
 
 
 def label(pointer: str, name: str | None) -> str:

@@ -34,6 +34,11 @@ class Layout:
     def stratified(self) -> bool:
         return self.tasks is not None and self.tasks.weights is not None and len(self.tasks.names) > 1
 
+    @property
+    def weightless(self) -> bool:
+        """Whether only tasks with a weight of 0 are left, so that there is nothing to average."""
+        return self.tasks is not None and self.tasks.weights is not None and not self.tasks.weights.any()
+
     def averaging(self, weights: Floats | None) -> Averaging:
         return self._unweighted if weights is None else self._averaging(weights)
 

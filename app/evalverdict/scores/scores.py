@@ -13,7 +13,7 @@ from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import Refusal, pointer_to
 from evalverdict.contract.requests import Request, across_fields
 from evalverdict.contract.text import listing
-from evalverdict.stats.numerics import Floats
+from evalverdict.stats.numerics import Flags, Floats
 
 MAX_METRICS = 100
 
@@ -31,6 +31,11 @@ class Average(StrEnum):
 
     ITEMS = "items"
     TASKS = "tasks"
+
+
+def unusable_weights(weights: Floats, scores: Floats) -> Flags:
+    """Those that are negative, or null beside a score that is not."""
+    return (weights < 0) | (np.isnan(weights) & ~np.isnan(scores))
 
 
 class Scores(Request):
@@ -63,10 +68,7 @@ class Scores(Request):
 
     @across_fields
     def _check_weights(self) -> None:
-        if (
-            self.weights is not None
-            and (bad := (self.weights < 0) | (np.isnan(self.weights) > np.isnan(self.scores))).any()
-        ):
+        if self.weights is not None and (bad := unusable_weights(self.weights, self.scores)).any():
             message = "A weight should be a number of at least 0; only a null score may have a null weight"
             raise Refusal.at(f"/weights/{bad.argmax()}", message)
 

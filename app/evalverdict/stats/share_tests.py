@@ -39,8 +39,13 @@ def paired_shares_t(baseline: Averaged, candidate: Averaged, magnitude: float) -
     return TTest(difference, error, degrees, skewed=averagings[0].skewed(shares))
 
 
-def unpaired_shares_t(baseline: Averaged | float, candidate: Averaged, magnitude: float) -> TTest:
-    """Welch's test on the sides' own errors. A number for the baseline is a fixed target."""
+def unpaired_shares_t(
+    baseline: Averaged | float, candidate: Averaged, magnitude: float, sizes: tuple[float, ...] = ()
+) -> TTest:
+    """Welch's test on the sides' own errors. A number for the baseline is a fixed target.
+
+    `sizes` are what a loop would grow on each side. If not given, they are the effective numbers of units.
+    """
     tolerance = ROUNDING * magnitude
     sides = [baseline, candidate] if isinstance(baseline, Averaged) else [candidate]
     level = baseline.estimate if isinstance(baseline, Averaged) else baseline
@@ -55,7 +60,7 @@ def unpaired_shares_t(baseline: Averaged | float, candidate: Averaged, magnitude
         error, degrees = spread * abs(difference) * ROUNDING_SD, min(each.degrees for each in averagings)
         return TTest(difference, error, degrees, constant=True)
     test = TTest(difference, error, degrees, skewed=any(map(Averaging.skewed, averagings, shares)))
-    sizes = tuple(1 / each.concentration for each in averagings)
+    sizes = sizes or tuple(1 / each.concentration for each in averagings)
     test.design = Design(
         sizes, tuple(n * (own.standard_error / error) ** 2 for n, own in zip(sizes, errors, strict=True))
     )

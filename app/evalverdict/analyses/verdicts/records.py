@@ -105,14 +105,20 @@ def partners(baseline_runs: list[Run], candidate_runs: list[Run]) -> list[int]:
     return [candidate[seed] for seed in baseline]
 
 
-def _seeds(side: str, runs: list[Run]) -> dict[str, int]:
-    """Each seed's position."""
+def seeds_of(side: str, runs: Sequence[Run]) -> list[str]:
+    """As text, since 1 and "1" are one seed. Refuses a run that has none."""
     seeds = [run.given_seed() for run in runs]
     if None in seeds:
         message = "Has no seed (a string or an integer) to pair it by; give one, or set `paired: false`"
         raise Refusal.at(f"/{side}/{seeds.index(None)}/seed", message, "pairing_error")
-    positions = {str(seed): index for index, seed in enumerate(seeds)}
+    return list(map(str, seeds))
+
+
+def _seeds(side: str, runs: list[Run]) -> dict[str, int]:
+    """Each seed's position."""
+    seeds = seeds_of(side, runs)
+    positions = {seed: index for index, seed in enumerate(seeds)}
     if len(positions) < len(runs):
-        repeated = listing(seed for seed, count in Counter(map(str, seeds)).items() if count > 1)
+        repeated = listing(seed for seed, count in Counter(seeds).items() if count > 1)
         raise Refusal.at(f"/{side}", f"Has more than one run for seed {repeated}; keep one of each", "pairing_error")
     return positions

@@ -62,6 +62,12 @@ def _on_scale(side: str, values: list[float], spec: MetricSpec) -> Sample:
     return Sample(tested, moments(tested), moments(values))
 
 
+def first_failure(request: VerdictRequest, spec: MetricSpec) -> Failure | None:
+    """The candidate's goes first. Against a target, the baseline's runs do not count."""
+    failure = failure_of("candidate", request.candidate, spec.name)
+    return failure or (failure_of("baseline", request.baseline, spec.name) if spec.target is None else None)
+
+
 class _Measurer:
     """Pairs the runs once, and only if a metric needs it."""
 
@@ -71,9 +77,7 @@ class _Measurer:
 
     def evidence(self, spec: MetricSpec) -> Evidence:
         request, has_baseline = self._request, spec.target is None
-        if failure := failure_of("candidate", request.candidate, spec.name):
-            return failure
-        if has_baseline and (failure := failure_of("baseline", request.baseline, spec.name)):
+        if failure := first_failure(request, spec):
             return failure
         baseline = _on_scale("baseline", _baseline_values(request, spec), spec)
         candidate = _on_scale("candidate", values_of("candidate", request.candidate, spec.name), spec)

@@ -17,7 +17,7 @@ from evalverdict.readers.tables import names, roles
 from evalverdict.readers.tables.meaning import Meaning
 from evalverdict.readers.tables.numeric import numbers
 from evalverdict.readers.tables.table import DOCUMENT
-from evalverdict.scores.scores import MAX_METRICS
+from evalverdict.scores.scores import MAX_METRICS, unusable_weights
 from evalverdict.stats.numerics import Floats, Ints
 
 _LOG_COSTS = ("measured.tokens", "measured.seconds", "measured.latency_ms", "measured.cost")
@@ -65,7 +65,7 @@ def _weights(sheet: Sheet, column: str | None, scores: Floats) -> Floats | None:
     if column is None:
         return None
     weights = _scores(sheet, column)
-    if (bad := (weights < 0) | (np.isnan(weights) > np.isnan(scores))).any():
+    if (bad := unusable_weights(weights, scores)).any():
         cause = f"has no weight of at least 0 in column {quoted(names.unprefixed(column))}. Give every score one"
         raise sheet.table.fault_at(pl.Series(bad), cause)
     return weights

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from evalverdict.analyses.leaderboards import Leaderboard, LeaderboardRow
-from evalverdict.contract.text import confidence_label, counted, digits_to_tell_apart, number, short
+from evalverdict.contract.text import counted, digits_to_tell_apart, number, short
 from evalverdict.reports.content.charts import Axis, Span
 from evalverdict.reports.content.methods import in_words
-from evalverdict.reports.content.report import Grid, Report, Section, column_format, ends, figure
+from evalverdict.reports.content.report import Grid, Report, Section, column_format, ends, figure, level_of
 from evalverdict.reports.content.tasks import average_in_words, systems_by_tasks
 from evalverdict.scores.mean import MeanResult, TaskMean
 
@@ -16,10 +16,6 @@ _CORRECTIONS = {
     "benjamini_hochberg": "the Benjamini-Hochberg correction",
     "none": "no correction",
 }
-
-
-def _level(mean: MeanResult) -> str:
-    return f"{confidence_label(mean.interval.confidence)} CI" if mean.interval else "CI"
 
 
 def _drawn(header: list[str], rows: list[list[str]], means: Sequence[MeanResult | TaskMean], name_column: int) -> Grid:
@@ -35,7 +31,11 @@ def _tasks(mean: MeanResult) -> list[Section]:
         [task.name, written(task.estimate), ends(task.interval, written), f"{task.n_items:,}"] for task in mean.tasks
     ]
     return [
-        Section("Tasks", average_in_words(mean), _drawn(["Task", "Mean", _level(mean), "Items"], rows, mean.tasks, 0))
+        Section(
+            "Tasks",
+            average_in_words(mean),
+            _drawn(["Task", "Mean", level_of(mean.interval), "Items"], rows, mean.tasks, 0),
+        )
     ]
 
 
@@ -49,8 +49,8 @@ def mean_report(mean: MeanResult, metric: str) -> Report:
         figure(mean.standard_error, 3),
         f"{mean.n_scores:,}",
     ]
-    lead = f"{short(metric)} is {row[1]} ({_level(mean)} {row[2]}) on {counted(mean.n_items, 'item')}."
-    grid = _drawn(["System", "Mean", _level(mean), "SE", "Scores"], [row], [mean], 0)
+    lead = f"{short(metric)} is {row[1]} ({level_of(mean.interval)} {row[2]}) on {counted(mean.n_items, 'item')}."
+    grid = _drawn(["System", "Mean", level_of(mean.interval), "SE", "Scores"], [row], [mean], 0)
     sections = [Section("Score", grid=grid), *_tasks(mean), Section("Method", f"{in_words(mean.method)}.")]
     return Report(name, "one system", f"{lead} Add another system to get a verdict.", mean.warnings, sections)
 
@@ -64,7 +64,7 @@ def leaderboard_report(board: Leaderboard, metric: str = "score") -> Report:
         [str(row.rank), row.name or "", written(row.estimate), ends(row.interval, written), place]
         for row, place in zip(board.rows, standing, strict=True)
     ]
-    header = ["Rank", "System", "Mean", _level(top), "Rank range" if ranged else "Against baseline"]
+    header = ["Rank", "System", "Mean", level_of(top.interval), "Rank range" if ranged else "Against baseline"]
     sections = [Section("Ranking", grid=_drawn(header, rows, board.rows, 1)), *systems_by_tasks(board)]
     if winner.corrected_estimate is not None:
         corrected, interval = written(winner.corrected_estimate), ends(winner.interval, written)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from evalverdict.contract.results import Caveat, Interval
-from evalverdict.contract.text import number
+from evalverdict.contract.text import confidence_label, number
 from evalverdict.reports.content.charts import Axis, Chart, Span
 
 
@@ -56,6 +56,10 @@ def column_format(values: list[float], digits: int) -> Callable[[float], str]:
 
 def ends(interval: Interval | None, written: Callable[[float], str] = number) -> str:
     return "n/a" if interval is None else f"{written(interval.low)} to {written(interval.high)}"
+
+
+def level_of(interval: Interval | None) -> str:
+    return f"{confidence_label(interval.confidence)} CI" if interval else "CI"
 
 
 def message_parts(message: str) -> list[tuple[str, bool]]:

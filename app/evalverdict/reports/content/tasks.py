@@ -5,7 +5,7 @@ from evalverdict.contract.scale import Scale
 from evalverdict.contract.text import confidence_label, listing, short
 from evalverdict.decision.verdict import Judgement, Verdict
 from evalverdict.reports.content.charts import Axis, Span
-from evalverdict.reports.content.report import Grid, Section, column_format, ends, figure
+from evalverdict.reports.content.report import Grid, Section, column_format, ends, figure, level_of
 from evalverdict.scores.mean import MeanResult
 
 _AVERAGE, _REGRESSED = "Average", "▼ "
@@ -56,8 +56,7 @@ def systems_by_tasks(board: Leaderboard) -> list[Section]:
     if not top.tasks:
         return []
     written = column_format([task.estimate for row in board.rows for task in row.tasks or ()], 4)
-    level = f"{confidence_label(top.interval.confidence)} CI" if top.interval else "CI"
-    table = [["System", _AVERAGE, level, *(task.name for task in top.tasks)]]
+    table = [["System", _AVERAGE, level_of(top.interval), *(task.name for task in top.tasks)]]
     for row in board.rows:
         regressed = set(row.regressed_tasks or ())
         cells = [_REGRESSED * (task.name in regressed) + written(task.estimate) for task in row.tasks or ()]

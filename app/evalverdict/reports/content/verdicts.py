@@ -1,6 +1,7 @@
 """The report of a verdict on runs or on items."""
 
 from evalverdict.analyses.comparisons.comparison import Comparison
+from evalverdict.analyses.task_verdicts import regressed_tasks
 from evalverdict.analyses.verdicts.runs import VerdictRequest, run_values
 from evalverdict.analyses.verdicts.suites.request import Aggregate, SuiteRequest
 from evalverdict.contract.results import Interval
@@ -120,7 +121,7 @@ def _report(verdict: Verdict, names: tuple[str, str], evidence: list[Section], c
     method = f"{in_words(verdict.method)}. Two-sided at {level}, on the {verdict.scale} scale; {direction}."
     subject = "" if verdict.hypothesis_id is None else f"{short(verdict.hypothesis_id)}: "
     lead = verdict.rationale.removeprefix(f"{verdict.verdict}: ")
-    if regressed := [task.name for task in verdict.tasks or () if task.verdict is Outcome.REGRESSED]:
+    if regressed := regressed_tasks(verdict.tasks):
         lead += f" It regressed on {listing(regressed)}."
     return Report(
         f"{subject}{names[1]} against {names[0]}",

@@ -12,7 +12,6 @@ from evalverdict.contract.results import caveat
 from evalverdict.contract.scale import Scale
 from evalverdict.decision import evidence
 from evalverdict.decision.criteria import MetricSpec
-from evalverdict.stats.design import Design
 from evalverdict.stats.interquartile import influences, shared_cut, trimmed_mean
 from evalverdict.stats.moments import moments
 from evalverdict.stats.numerics import Floats
@@ -69,13 +68,11 @@ def _of_all_runs(
         summary = moments(own)._replace(mean=_averaged(request, suite, side, own).estimate)
         samples.append(Sample([], moments(tested)._replace(mean=averaged[-1].estimate), summary))
     magnitude = spec.scale.magnitude(*(sample.tested for sample in samples))
-    test = unpaired_shares_t(averaged[0] if spec.target is None else samples[0].tested.mean, averaged[-1], magnitude)
     # What a loop adds is a run on every task, so sizes count the runs of one task.
     sizes = tuple(int(side.tasks.sizes.min()) for side in suite.sides)
+    baseline = averaged[0] if spec.target is None else samples[0].tested.mean
+    test = unpaired_shares_t(baseline, averaged[-1], magnitude, sizes)
     errors = test.side_errors or (0.0, 0.0)
-    if test.design and test.standard_error:
-        parts = ((error / test.standard_error) ** 2 for error in errors[-len(sizes) :])
-        test.design = Design(sizes, tuple(size * part for size, part in zip(sizes, parts, strict=True)))
     warnings = caveats.of_test(test, "2 runs a side on some task, and better 3 on each")
     if test.p_value is not None:
         alone = np.any([side.averaging.alone for side in suite.sides], axis=0)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from evalverdict.analyses.verdicts.records import values_of
+from evalverdict.analyses.verdicts.records import seeds_of, values_of
 from evalverdict.analyses.verdicts.run_tests import Sample
 from evalverdict.analyses.verdicts.suites.request import Reference, SuiteRequest, SuiteRun
 from evalverdict.contract.fields import MAX_MAGNITUDE
@@ -60,18 +60,13 @@ class SuiteRuns:
         given = {"baseline": request.baseline} if with_baseline else {}
         given["candidate"] = request.candidate
         tasks, seeds = Vocabulary(), Vocabulary()
-        task_of = {side: tasks.encode(_ids(side, "task", [run.task for run in runs])) for side, runs in given.items()}
+        task_of = {side: tasks.encode(_tasks_of(side, runs)) for side, runs in given.items()}
         self.names = tasks.ids()
         for side, codes in task_of.items():
             if len(lacking := np.setdiff1d(np.arange(len(tasks)), codes)):
                 names = listing((self.names[code] for code in lacking), len(lacking))
                 raise Refusal.at(f"/{side}", f"Has no run on {names}; run both sides on every task", "pairing_error")
-        seed_of: dict[str, Ints] = {}
-        if request.paired:
-            seed_of = {
-                side: seeds.encode(_ids(side, "seed", [run.given_seed() for run in runs]))
-                for side, runs in given.items()
-            }
+        seed_of = {side: seeds.encode(seeds_of(side, runs)) for side, runs in given.items() if request.paired}
         for side, codes in seed_of.items():
             _check_grid(side, task_of[side] * len(seeds) + codes, tasks, seeds)
         self.sides = [Side(side, runs, task_of[side], seed_of.get(side)) for side, runs in given.items()]
@@ -84,13 +79,11 @@ class SuiteRuns:
         return [request.references[name] for name in self.names]
 
 
-def _ids(side: str, field: str, given: list[str | int | None]) -> list[str | int]:
-    if None in given and field == "task":
-        raise Refusal.at(f"/{side}/{given.index(None)}/task", "Every run of a suite needs its task; give it one")
-    if None in given:
-        message = "Has no seed (a string or an integer) to pair it by; give one, or set `paired: false`"
-        raise Refusal.at(f"/{side}/{given.index(None)}/seed", message, "pairing_error")
-    return [each for each in given if each is not None]
+def _tasks_of(side: str, runs: Sequence[SuiteRun]) -> list[str]:
+    tasks = [run.task for run in runs]
+    if None in tasks:
+        raise Refusal.at(f"/{side}/{tasks.index(None)}/task", "Every run of a suite needs its task; give it one")
+    return list(map(str, tasks))
 
 
 def _check_grid(side: str, cells: Ints, tasks: Vocabulary, seeds: Vocabulary) -> None:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from evalverdict.analyses.task_verdicts import regression_caveats, task_rules, task_verdicts
-from evalverdict.analyses.verdicts.records import failure_of
 from evalverdict.analyses.verdicts.run_tests import measure
+from evalverdict.analyses.verdicts.runs import first_failure
 from evalverdict.analyses.verdicts.suites.aggregates import Values, measure_aggregate
 from evalverdict.analyses.verdicts.suites.probability import probability_of_improvement
 from evalverdict.analyses.verdicts.suites.request import SuiteRequest
@@ -12,8 +12,7 @@ from evalverdict.analyses.verdicts.suites.runs import SuiteRuns, sample_of
 from evalverdict.contract.results import Caveat, caveat
 from evalverdict.contract.scale import Scale
 from evalverdict.contract.text import listing, percent, quoted
-from evalverdict.decision.criteria import MetricSpec
-from evalverdict.decision.evidence import Case, Evidence, Failure
+from evalverdict.decision.evidence import Case, Evidence
 from evalverdict.decision.ruling import rule_on
 from evalverdict.decision.verdict import TaskVerdict, Verdict
 
@@ -26,16 +25,11 @@ _NO_BASELINE = caveat(
 )
 
 
-def _failure(request: SuiteRequest, spec: MetricSpec) -> Failure | None:
-    failure = failure_of("candidate", request.candidate, spec.name)
-    return failure or (failure_of("baseline", request.baseline, spec.name) if spec.target is None else None)
-
-
 def _guardrails(request: SuiteRequest, main: SuiteRuns) -> list[Evidence]:
     """They are aggregated as the metric is, but in their own units."""
     suites, found = {request.metric_spec.target is None: main}, list[Evidence]()
     for spec in request.guardrails:
-        if failure := _failure(request, spec):
+        if failure := first_failure(request, spec):
             found.append(failure)
             continue
         if (with_baseline := spec.target is None) not in suites:
@@ -85,10 +79,11 @@ def _scale_caveats(request: SuiteRequest, suite: SuiteRuns, values: list[Values]
 def judge_suite(request: SuiteRequest) -> Verdict:
     """A verdict on a change from runs on several tasks: on their aggregate, and on each task."""
     spec = request.metric_spec
-    if failure := _failure(request, spec):
+    if failure := first_failure(request, spec):
         return rule_on(Case(request, spec, failure, [failure] * len(request.guardrails)))
     suite = SuiteRuns(request, with_baseline=spec.target is None)
-    values = [side.values(spec, suite.references(request)) for side in suite.sides]
+    references = suite.references(request)
+    values = [side.values(spec, references) for side in suite.sides]
     verdict = rule_on(Case(request, spec, measure_aggregate(request, spec, suite, values), _guardrails(request, suite)))
     verdict.warnings += _scale_caveats(request, suite, values)
     if spec.target is not None:
