@@ -27,6 +27,7 @@ openapi: .venv/runtime
 	$(BIN)/python -m evalverdict.api.openapi > openapi/openapi.json
 
 # STUDIES="an-expensive-loop seeds-welch" runs only those. Their names are those of the files in docs/calibration/.
+# HANNA names the file of real ratings that one of them needs. Without it, that one keeps its saved results.
 calibrate: .venv/dev
 	$(BIN)/python -m calibration $(STUDIES)
 

@@ -28,12 +28,18 @@ def requests_at(times: int) -> dict[str, dict[str, Any]]:
     repeats = {"scores": right[0], "items": np.arange(n) // 5}
     verdict, world = EXAMPLES["judge_runs"], {"n_items": 200 * times}
     tally = {"successes": int(0.7 * n), "n": n}
+    first = np.arange(n) % 20
+    battles = first, (first + 1 + np.arange(n) // 20 % 19) % 20, right[0], np.arange(n) // 50
     return {
         "judge_runs": verdict | {"baseline": _runs(values[0, : 5 * times]), "candidate": _runs(values[1, : 5 * times])},
         "judge_suite": verdict | {side: _on_tasks(values[row, : 125 * times]) for row, side in enumerate(_SIDES)},
         "judge_batch": {"hypotheses": [verdict] * 200 * times},
         "compare_systems": {"baseline": repeats, "candidate": repeats | {"scores": right[1]}},
         "rank_systems": {"systems": [{"name": str(index), "scores": each} for index, each in enumerate(right)]},
+        "rank_battles": dict(zip(("first", "second", "outcomes", "clusters"), battles, strict=True)),
+        "rank_battle_files": {
+            "files": "\n".join(["first,second,outcome,prompt", *map("{},{},{},{}".format, *battles)])
+        },
         "compare_files": {"files": _table("system,item,score", right[:2])},
         "judge_files": {
             "files": _table("system,seed,loss", values[:, : 50 * times]),

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
+from calibration import hanna
 from calibration.figures import Figure
-from calibration.saved import load
+from calibration.saved import load, path_of
 from calibration.study import WIDEST, Cell, Rates, Study
 from calibration.suite import SECTIONS, STUDIES
 
@@ -38,7 +39,8 @@ Plain 0/1 methods are enumerated; outcomes rarer than 1e-7 count as misses. The 
 Each cell is ours, then the textbook's in brackets. "Ordinary" data has 100 or more items, 50 or more equal clusters or
 200 unequal ones, at up to 90% accuracy; 200 or more mild continuous scores; or 5 or more normal seeds. Unequal sizes
 are lognormal: of 20 clusters, the largest is 50 times the smallest. Such a set of 50 clusters always warns. An ordinary
-suite has 200 items in tasks of 5 or more, or 26 games; ordinary weights have a log SD of 0.5.
+suite has 200 items in tasks of 5 or more, or 26 games; ordinary weights have a log SD of 0.5. An ordinary judge has
+100 or more labels, and ordinary battles have 50 or more prompts.
 """
 _COSTS = """
 ![Worst coverage at each size, for every method and its textbook counterpart](calibration.png)
@@ -95,10 +97,29 @@ Last are the interquartile means of unpaired runs. Each `suite` is one draw of g
 lognormal runs; in suites 4 and 5 the runs differ little. The candidate scores so many `times` the baseline. The truth
 is the mean of what is left after the same cuts, which take a whole number of runs.
 """
+_JUDGES = """
+## Judges
+
+The textbook here is ppi-python 0.2.3's `ppi_mean_ci`, with its defaults. It has no clusters, and its NaN for a judge
+that never varies counts as a miss. A useless, fair, good or nearly perfect judge gives the people's own score 0, 60, 90
+or 98% of the time, and otherwise guesses leniently. These rows are the hardest: 2,000 items, of which 95% pass.
+"""
+_BATTLES = """
+## Battles
+
+The textbook here is our own interval without `clusters`. Each system's strength moves from prompt to prompt, with an SD
+of `prompt_sd`, and the best is `spread` ahead of the worst. Both are in log odds, of which 1 is 174 rating points.
+`ties` is their share between equal systems. Each row is the interval of one system's rating.
+"""
 _LEAST_POWER = {("sets", 3, 0.05): 0.8, ("clusters", 20, 0.7): 0.7}
 _NOTES = {
     "Plans": "True power is enumerated for the exact McNemar test, the pooled z-test and Fisher's test, and is "
     "SciPy's noncentral t for the t-test. The plan for the z-test is its formula, which can fall just short.",
+    hanna.TITLE: "These are real ratings of coherence, for 96 stories from each of 11 systems, by ChatGPT and by the "
+    "crowd workers of HANNA (dig-team/hanna-benchmark-asg, MIT). Each trial hides all but a few of the people's "
+    "ratings, and the truth is the mean of all 96. The rows of 96 keep those very stories, so they cover more than "
+    "promised: an interval also allows for other stories. The rows of 1,000 draw them with replacement. Each system has "
+    "1,000 trials. To run this part, name the file: `make calibrate STUDIES=a-judge-on-hanna HANNA=ratings.csv`.",
     "Repeated looks": "There is no true difference, and the loop stops at its first `improved` or `regressed`. One "
     "side skewed makes the differences skewed, which the test for seeds assumes away.",
     "What loops cost": "A gain is in SDs of the paired differences. The loops that obey `next_step` are `sequential` "
@@ -180,6 +201,15 @@ def _settings_table(cells: list[Cell], *axes: str, **only: object) -> str:
     return _table(" | ".join([*axes, "coverage", "power", "width / ideal", "warns"]), rows)
 
 
+def _coverage_table(cells: list[Cell], *axes: str, **only: object) -> str:
+    rows = (
+        (*(cell.setting[axis] for axis in axes), _both([cell], min, "coverage"), f"{cell.times_ideal:.2f}")
+        for cell in cells
+        if only.items() <= cell.setting.items()
+    )
+    return _table(" | ".join([*axes, "coverage", "width / ideal"]), rows)
+
+
 def _where(cell: Cell) -> str:
     return ", ".join(f"{name} {value}" for name, value in cell.setting.items())
 
@@ -205,7 +235,9 @@ def _figures(figures: list[Figure]) -> str:
 
 def page_text(folder: Path) -> str:
     """From the results that are saved in `folder`."""
-    saved = {title: load(folder, title) for title in (*STUDIES, *SECTIONS)}
+    # One section needs a file of ratings, and has no results until that has been given.
+    sections = [title for title in SECTIONS if title != hanna.TITLE or path_of(folder, title).exists()]
+    saved = {title: load(folder, title) for title in (*STUDIES, *sections)}
     cells = {title: saved[title].rows for title in STUDIES}
     measured = [(STUDIES[name], each) for name, each in cells.items()]
     misses = [(study, cell) for study, each in measured for cell in each if not study.covers_or_warns(cell)]
@@ -249,8 +281,12 @@ def page_text(folder: Path) -> str:
         _settings_table(cells["Weights: comparison"], "items", "weight_sd"),
         _GAMES,
         _settings_table(cells["Suite of runs: interquartile mean"], "games", "suite", "seeds", "times", paired=False),
+        _JUDGES,
+        _coverage_table(cells["Judge: pass rate"], "labels", "judge", rate=0.95),
+        _BATTLES,
+        _coverage_table(cells["Battles: rating"], "battles", "systems", "prompts", "prompt_sd", "ties", "spread"),
     ]
-    for title in SECTIONS:
+    for title in sections:
         parts += [f"\n## {title}\n", *([f"{textwrap.fill(_NOTES[title], 120)}\n"] if title in _NOTES else [])]
         parts.append(_figures(saved[title].rows))
     return "\n".join(parts) + "\n"

@@ -18,7 +18,7 @@ WIDEST = 1.25
 Setting = dict[str, Any]
 # These say nothing about whether the interval holds the truth.
 _UNRELATED_WARNINGS = {"repeated_looks", "few_disagreements", "clusters_weigh_alike"}
-_UNRELATED_WARNINGS |= {"task_regressed", "averages_disagree"}
+_UNRELATED_WARNINGS |= {"task_regressed", "averages_disagree", "judge_disagrees", "position_bias"}
 
 
 class Answer(NamedTuple):

@@ -3,13 +3,29 @@
 from collections.abc import Callable
 from functools import partial
 
-from calibration import boards, continuous, counts, games, histories, items, loops, promises, queues, suites
+from calibration import (
+    battles,
+    boards,
+    continuous,
+    counts,
+    games,
+    hanna,
+    histories,
+    items,
+    judges,
+    loops,
+    promises,
+    queues,
+    suites,
+)
 from calibration.figures import Figure
 from evalverdict.stats.mcnemar import ExactMcNemar, ScoreMcNemar
 from evalverdict.stats.two_proportions import FisherExact, PooledZ
 
 STUDIES = {
-    study.name: study for module in (counts, items, continuous, boards, suites, games) for study in module.STUDIES
+    study.name: study
+    for module in (counts, items, continuous, boards, suites, games, judges, battles)
+    for study in module.STUDIES
 }
 # Each takes the share of the full number of trials to run.
 SECTIONS: dict[str, list[Callable[[float], list[Figure]]]] = {
@@ -19,6 +35,8 @@ SECTIONS: dict[str, list[Callable[[float], list[Figure]]]] = {
     ],
     "Plans": [partial(promises.plan_power, kind) for kind in ("paired", "unpaired", "unpaired exact", "means")],
     "Rank ranges": [partial(boards.rank_ranges, *setting) for setting in ((100, 0), (1000, 0), (1000, 0.1))],
+    hanna.TITLE: hanna.TASKS,
+    "Ranks and biases in battles": battles.PROMISES,
     "Repeated looks": [
         partial(loops.looks_at_seeds, "normal", False),
         *(partial(loops.looks_at_seeds, metric, True) for metric in ("normal", "skewed", "coarse", "one side skewed")),

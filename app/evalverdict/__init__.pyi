@@ -1,5 +1,11 @@
 # The Python API. lazy_loader reads this list, and so do type checkers.
 
+from .analyses.battles.ranking import BattleRanking as BattleRanking
+from .analyses.battles.ranking import BattleRow as BattleRow
+from .analyses.battles.ranking import Effect as Effect
+from .analyses.battles.ranking import rank_battles as rank_battles
+from .analyses.battles.request import BattlesRequest as BattlesRequest
+from .analyses.battles.shares import WinShare as WinShare
 from .analyses.comparisons.comparison import Comparison as Comparison
 from .analyses.comparisons.comparison import ComparisonRequest as ComparisonRequest
 from .analyses.comparisons.comparison import compare as compare
@@ -35,7 +41,6 @@ from .analyses.intervals.proportion import proportion_interval as proportion_int
 from .analyses.leaderboards import Leaderboard as Leaderboard
 from .analyses.leaderboards import LeaderboardRequest as LeaderboardRequest
 from .analyses.leaderboards import LeaderboardRow as LeaderboardRow
-from .analyses.leaderboards import Pair as Pair
 from .analyses.leaderboards import rank_systems as rank_systems
 from .analyses.noise import NoiseRequest as NoiseRequest
 from .analyses.noise import NoiseResult as NoiseResult
@@ -60,6 +65,7 @@ from .analyses.plans.precision import plan_precision as plan_precision
 from .analyses.plans.sizing import PowerPlan as PowerPlan
 from .analyses.plans.unpaired import UnpairedPlanRequest as UnpairedPlanRequest
 from .analyses.plans.unpaired import plan_unpaired as plan_unpaired
+from .analyses.rankings import Pair as Pair
 from .analyses.significance.mcnemar import DiscordantCounts as DiscordantCounts
 from .analyses.significance.mcnemar import McNemarMethod as McNemarMethod
 from .analyses.significance.mcnemar import McNemarRequest as McNemarRequest
@@ -125,13 +131,17 @@ from .decision.verdict import Outcome as Outcome
 from .decision.verdict import ProbabilityOfImprovement as ProbabilityOfImprovement
 from .decision.verdict import TaskVerdict as TaskVerdict
 from .decision.verdict import Verdict as Verdict
+from .readers.battle_files import rank_battle_files as rank_battle_files
+from .readers.options import BattleFileOptions as BattleFileOptions
 from .readers.options import DecimalMark as DecimalMark
 from .readers.options import Layout as Layout
+from .readers.options import OutcomeKind as OutcomeKind
 from .readers.options import RunFileOptions as RunFileOptions
 from .readers.options import ScoreFileOptions as ScoreFileOptions
 from .readers.run_files import judge_files as judge_files
 from .readers.score_files import compare_files as compare_files
 from .readers.source import Source as Source
+from .scores.judge_summary import JudgeSummary as JudgeSummary
 from .scores.mean import MeanResult as MeanResult
 from .scores.mean import ReplicateSpread as ReplicateSpread
 from .scores.mean import TaskMean as TaskMean

@@ -8,6 +8,7 @@ import sys
 import numpy as np
 import pytest
 
+from calibration import hanna
 from calibration.counts import paired, proportion
 from calibration.page import page_text
 from calibration.study import Answer, Outcomes, tally
@@ -38,7 +39,7 @@ def test_a_method_covers_or_warns(name):
 
 # Their other tasks promise nothing, and tests/calibration/test_loops.py checks what the docs say of them.
 FIRST_TASKS = {"An expensive loop": 1, "Changes to the loop": 0, "Where the loop loses": 0, "Unequal groups": 0}
-FIRST_TASKS |= {"One change that does nothing": 3, "A nightly dashboard": 1}
+FIRST_TASKS |= {"One change that does nothing": 3, "A nightly dashboard": 1, hanna.TITLE: 0}
 TASKS = [(title, task) for title, tasks in SECTIONS.items() for task in tasks[: FIRST_TASKS.get(title)]]
 
 
@@ -70,7 +71,7 @@ def test_a_warning_excuses_only_its_own_trial():
 def test_the_page_is_written(tmp_path):
     output_of(sys.executable, "-m", "calibration", "--share", "0.02", "--output", tmp_path, cwd=ROOT)
     page = (tmp_path / "calibration.md").read_text()
-    assert all(name in page for name in (*STUDIES, *SECTIONS))
+    assert all(name in page for name in {*STUDIES, *SECTIONS} - {hanna.TITLE})
     assert "nan" not in page.split()
     assert (tmp_path / "calibration.png").stat().st_size > 10_000
 

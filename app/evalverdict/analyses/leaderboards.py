@@ -2,23 +2,25 @@
 
 import itertools
 from collections import Counter
-from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
-from pydantic import Field, with_config
+from pydantic import Field
 
 from evalverdict.analyses.comparisons.rules import ScoreRules
 from evalverdict.analyses.corrections import ADJUST, Correction
+from evalverdict.analyses.rankings import Family, Pair, Standings, pair_bytes, pair_count, ranks_of
+from evalverdict.contract import caveats
 from evalverdict.contract.fields import Flag, Name, Seed
 from evalverdict.contract.limits import Limits, Workload, combined
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import across_fields
-from evalverdict.contract.results import Caveat, Record, Result, caveat
+from evalverdict.contract.results import Caveat, Result, caveat
 from evalverdict.contract.text import listing
 from evalverdict.decision.criteria import Direction
 from evalverdict.scores.alignment import align
 from evalverdict.scores.all_pairs import compare_pairs
+from evalverdict.scores.judge_summary import labels_needed
 from evalverdict.scores.mean import MeanResult, mean_of
 from evalverdict.scores.scores import Scores, count_tasks
 from evalverdict.scores.system import System
@@ -61,7 +63,7 @@ class LeaderboardRequest(LeaderboardRules):
         sides = combined(
             (system.workload() for system in self.systems), "set `include_pairs: false`, or send fewer systems or tasks"
         )
-        pairs = count if self.baseline_name else count * (count - 1) // 2
+        pairs = pair_count(count, against_one=bool(self.baseline_name))
         longest = max(len((system.name or "").encode(errors="replace")) for system in self.systems)
         tasks = count_tasks(self.systems)
         strata = tasks * self.by_task * pairs
@@ -69,7 +71,7 @@ class LeaderboardRequest(LeaderboardRules):
         by_task = tasks * ((2e-4 if plain else 5e-4) * count + 2e-3 * bool(self.baseline_name)) + 1e-7 * strata
         return sides._replace(
             seconds=sides.seconds + 5e-6 * pairs + sides.scores * (1.5e-6 + 5e-11 * count**2) + by_task,
-            memory=pairs * self.include_pairs * (500 + 6 * longest) + 4000 * tasks * count + 16 * strata,
+            memory=pairs * self.include_pairs * pair_bytes(longest) + 4000 * tasks * count + 16 * strata,
             systems=count,
         )
 
@@ -85,26 +87,6 @@ class LeaderboardRow(MeanResult):
     """The worst: the number of systems - those significantly worse. Null with `baseline_name`."""
     regressed_tasks: list[str] | None = None
     """With `baseline_name` and tasks: those on which a comparison with the baseline would say `regressed`."""
-
-
-# A plain dataclass, as a thousand systems have half a million pairs.
-@with_config(Record.model_config)
-@dataclass(slots=True)
-class Pair:
-    """The test of one pair of systems."""
-
-    baseline_name: str
-    """The worse of the two, or the named baseline."""
-    candidate_name: str
-    """The other."""
-    difference: float
-    """Candidate minus baseline."""
-    p_value: float | None
-    """As /v1/comparisons gives it; null with too few items or clusters."""
-    adjusted_p_value: float | None
-    """After the correction."""
-    significant: bool
-    """Whether the adjusted p-value is at most `alpha`."""
 
 
 class Leaderboard(Result):
@@ -129,29 +111,18 @@ class Leaderboard(Result):
 def _ranks(systems: list[System], sign: int) -> Ints:
     gains = sign * np.array([system.estimate for system in systems])
     magnitudes = np.array([system.summary.magnitude for system in systems])
-    ahead = gains[None, :] - gains[:, None] > ROUNDING * np.maximum.outer(magnitudes, magnitudes)
-    return np.asarray(1 + ahead.sum(axis=1))
+    return ranks_of(gains, ROUNDING * np.maximum.outer(magnitudes, magnitudes))
 
 
-def _family(names: list[str], baseline_name: str | None) -> tuple[Ints, Ints]:
-    """The baselines' and the candidates' rows."""
-    if baseline_name is None:
-        better, worse = np.triu_indices(len(names), 1)
-        return worse, better
-    baseline = names.index(baseline_name)
-    return np.full(len(names) - 1, baseline), np.delete(np.arange(len(names)), baseline)
-
-
-def _caveats(systems: list[System], p_values: Floats, request: LeaderboardRequest) -> list[Caveat]:
+def _caveats(systems: list[System], p_values: Floats) -> list[Caveat]:
     warnings = shared_design_caveats(systems)
     # The pair that knows least: the system with the fewest replicates, and the next, which may have none.
     degrees = sorted(system.replicate_error.degrees_of_freedom for system in systems)
     warnings += few_replicates(degrees[0], degrees[1] if degrees[-1] < np.inf else np.inf)
-    if np.isnan(p_values).any():
+    if np.isnan(p_values).any() and any(system.corrected for system in systems):
+        warnings.append(caveats.too_few(f"{labels_needed(systems[0])}, for every system"))
+    elif np.isnan(p_values).any():
         warnings.append(caveat("too_few", "There are too few items or clusters to test pairs. Give at least 6."))
-    if request.baseline_name is None and len(systems) > 2 and request.correction not in {"holm", "bonferroni"}:
-        message = "The rank ranges hold together only under a family-wise correction. Use `holm`."
-        warnings.append(caveat("ranks_not_simultaneous", message))
     return warnings
 
 
@@ -178,10 +149,6 @@ def _regression_caveats(regressed: dict[str, list[str]]) -> list[Caveat]:
     return [caveat("task_regressed", f"{message} at each row's `regressed_tasks` before you act.")]
 
 
-def _nullable(values: Floats, p_values: Floats) -> list[float | None]:
-    return list(np.where(np.isnan(p_values), np.array(None), values).tolist())
-
-
 def rank_systems(request: LeaderboardRequest, limits: Limits | None = None) -> Leaderboard:
     """Ranks systems and tests their pairs. `limits` bounds work that only shows once the scores are compared."""
     # A leaderboard has no use for further columns, so they are not aligned or filled in.
@@ -192,37 +159,29 @@ def rank_systems(request: LeaderboardRequest, limits: Limits | None = None) -> L
     ranks = _ranks(given, request.direction.sign)
     order = np.argsort(ranks, kind="stable")
     systems = [given[index] for index in order]
-    names, count = [system.name or "" for system in systems], len(systems)
-    first, second = _family(names, request.baseline_name)
+    family = Family([system.name or "" for system in systems], request.baseline_name)
+    first, second = family.baselines, family.candidates
     methods, differences, p_values = compare_pairs(systems, first, second, limits or Limits())
-    adjusted = ADJUST[request.correction](np.nan_to_num(p_values, nan=1.0))
-    significant = at_most(adjusted, request.alpha) & ~np.isnan(p_values)
-    beaten_by, beats = (np.bincount(rows[significant], minlength=count) for rows in (first, second))
-    ranged = request.baseline_name is None
-    regressed = {} if ranged else _regressed_tasks(systems, first, second, request, limits or Limits())
+    standings = Standings(family, differences, p_values, request.correction, request.alpha)
+    regressed = {} if family.ranged else _regressed_tasks(systems, first, second, request, limits or Limits())
     rows = [
         LeaderboardRow(
             **dict(mean_of(system, 1 - request.alpha, request.alpha)),
-            rank=int(ranks[order[row]]),
-            rank_low=1 + int(beaten_by[row]) if ranged else None,
-            rank_high=count - int(beats[row]) if ranged else None,
-            regressed_tasks=regressed.get(names[row]),
+            rank=rank,
+            rank_low=low,
+            rank_high=high,
+            regressed_tasks=regressed.get(system.name or ""),
         )
-        for row, system in enumerate(systems)
+        for system, rank, (low, high) in zip(systems, ranks[order].tolist(), standings.ranges(), strict=True)
     ]
-    pairs = []
-    if request.include_pairs:
-        baselines, candidates = ([names[row] for row in side.tolist()] for side in (first, second))
-        tests = _nullable(p_values, p_values), _nullable(adjusted, p_values), significant.tolist()
-        pairs = list(map(Pair, baselines, candidates, differences.tolist(), *tests))
     return Leaderboard(
         method=methods.pop() if len(methods) == 1 else "mixed",
-        warnings=warnings + _regression_caveats(regressed) + _caveats(systems, p_values, request),
+        warnings=warnings + _regression_caveats(regressed) + _caveats(systems, p_values) + standings.caveats(),
         direction=request.direction,
         correction=request.correction,
         rows=rows,
-        pairs=pairs,
-        n_pairs=len(first),
-        n_significant=int(significant.sum()),
+        pairs=standings.pairs() if request.include_pairs else [],
+        n_pairs=standings.n_pairs,
+        n_significant=standings.n_significant,
         winner=winner_of(systems, request.direction.sign, request.alpha, request.seed),
     )

@@ -18,6 +18,7 @@ from evalverdict.api.middleware.observation import Metrics, Observe
 from evalverdict.api.openapi import shaped
 from evalverdict.api.replies import Reply
 from evalverdict.api.routes import (
+    battles,
     comparisons,
     corrections,
     files,
@@ -43,6 +44,7 @@ ROUTERS = [
         verdicts,
         comparisons,
         leaderboards,
+        battles,
         files,
         intervals,
         significance,

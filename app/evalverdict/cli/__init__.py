@@ -74,6 +74,9 @@ def compare(
     replicate_column: Annotated[str | None, typer.Option(help="The column that names the example set.")] = None,
     task_column: Annotated[str | None, typer.Option(help="The column or metadata key that names the task.")] = None,
     weight_column: Annotated[str | None, typer.Option(help="The column that holds each score's weight.")] = None,
+    human_column: Annotated[
+        str | None, typer.Option(help="The column with trusted labels for a random few of a judge's scores.")
+    ] = None,
     average: Annotated[str | None, typer.Option(help="items or tasks. [default: the file's, else items]")] = None,
     task_weights: Annotated[
         str | None, typer.Option(metavar="JSON_OR_FILE", help='For the average over tasks: {"math": 2, "code": 1}.')
@@ -178,3 +181,47 @@ def judge(
     from evalverdict.cli.commands import run_judge
 
     run_judge(context.params)
+
+
+@app.command()
+def battles(
+    context: typer.Context,
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="FILE_OR_FOLDER...", help="An arena's votes, or AlpacaEval's annotations.")
+    ],
+    baseline_name: Annotated[str | None, typer.Option(help="The system to beat.")] = None,
+    candidate_name: flags.CandidateName = None,
+    where: flags.Where = None,
+    first_column: Annotated[str | None, typer.Option(help="The column that names the first system.")] = None,
+    second_column: Annotated[str | None, typer.Option(help="The column that names the second system.")] = None,
+    outcome_column: Annotated[str | None, typer.Option(help="The column that says who won.")] = None,
+    outcome_kind: Annotated[str | None, typer.Option(help="place, name, share, or preference (1 to 2).")] = None,
+    cluster_column: Annotated[str | None, typer.Option(help="The column that names the prompt, or 'row'.")] = None,
+    covariates: Annotated[
+        list[str] | None, typer.Option(metavar="NAMES", help="What else may sway a vote, such as length.")
+    ] = None,
+    adjust_position: Annotated[bool, typer.Option(help="Allow for an advantage of the first place.")] = False,
+    decimal: flags.Decimal = None,
+    score_values: flags.ScoreValues = None,
+    records: flags.Records = None,
+    sheet: flags.Sheet = None,
+    missing: Annotated[str | None, typer.Option(help="Battles without a vote: error (default) or drop.")] = None,
+    alpha: flags.Alpha = None,
+    correction: flags.Correction = None,
+    include_pairs: Annotated[bool, typer.Option(help="Return the test of every pair.")] = True,
+    improvement_threshold: Annotated[
+        float | None, typer.Option(help="The smallest lead that matters, in wins minus losses a battle. [default: 0]")
+    ] = None,
+    hypothesis_id: flags.HypothesisId = None,
+    sequential: flags.Sequential = False,
+    max_n: Annotated[int | None, typer.Option(help="The most direct battles that you will pay for.")] = None,
+    as_json: flags.Json = False,
+    markdown: flags.Markdown = False,
+    html: flags.Html = None,
+    gate: flags.Gate = False,
+    fail_on: flags.FailOn = None,
+) -> None:
+    """Rate systems from votes on pairs of answers. Two systems also get a win rate and a verdict."""
+    from evalverdict.cli.commands import run_battles
+
+    run_battles(context.params)

@@ -12,13 +12,14 @@ import typer
 from rich.console import Console
 
 from evalverdict.cli.exits import NO_RESULT, complain, write
-from evalverdict.cli.gate import Gate
+from evalverdict.cli.gate import Gate, Options
 from evalverdict.cli.sources import sources_at
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.results import Result
 from evalverdict.contract.text import printable
-from evalverdict.readers.options import RunFileOptions, ScoreFileOptions
+from evalverdict.readers.options import BattleFileOptions, RunFileOptions, ScoreFileOptions
 from evalverdict.readers.source import Source, unreadable
+from evalverdict.reports.content.battles import battles_report
 from evalverdict.reports.content.files import files_report
 from evalverdict.reports.content.report import Report
 from evalverdict.reports.content.verdicts import runs_report
@@ -30,7 +31,7 @@ from evalverdict.settings import load_settings
 Flags = dict[str, Any]
 _OUTPUT_FLAGS = {"paths", "as_json", "markdown", "html", "gate", "fail_on"}
 _MAY_BE_FILES = ("references", "task_weights")
-_OPTIONS = {*ScoreFileOptions.model_fields, *RunFileOptions.model_fields}
+_OPTIONS = {*ScoreFileOptions.model_fields, *RunFileOptions.model_fields, *BattleFileOptions.model_fields}
 
 
 def run_compare(flags: Flags) -> None:
@@ -53,6 +54,17 @@ def run_judge(flags: Flags) -> None:
         with sources_at(flags["paths"]) as sources:
             judged = judge_files(sources, options, load_settings())
         _finish(flags, judged.verdict, runs_report(*judged), gate.status(judged.verdict, [judged.verdict]))
+
+
+def run_battles(flags: Flags) -> None:
+    from evalverdict.readers.battle_files import rank_battle_files
+
+    with refusals_exit(as_json=flags["as_json"]):
+        options = BattleFileOptions.from_text(_as_text(flags))
+        gate = _gate(flags, options)
+        with sources_at(flags["paths"]) as sources:
+            ranking = rank_battle_files(sources, options, load_settings())
+        _finish(flags, ranking, battles_report(ranking), gate.status(ranking.comparison, [ranking]))
 
 
 @contextmanager
@@ -100,7 +112,7 @@ def _as_text(flags: Flags) -> dict[str, list[str]]:
     }
 
 
-def _gate(flags: Flags, options: ScoreFileOptions | RunFileOptions) -> Gate:
+def _gate(flags: Flags, options: Options) -> Gate:
     if flags["as_json"] and flags["markdown"]:
         raise Refusal("invalid_request", "--json and --markdown both print the result; choose one.")
     return Gate(flags["gate"], flags["fail_on"] or (), options)

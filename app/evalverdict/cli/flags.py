@@ -1,4 +1,4 @@
-"""Flags that both file commands take. Their values are checked by the routes' own models."""
+"""Flags that several file commands take. Their values are checked by the routes' own models."""
 
 from pathlib import Path
 from typing import Annotated

@@ -11,8 +11,9 @@ from evalverdict.contract.results import Result
 from evalverdict.contract.text import listing
 from evalverdict.decision.criteria import Goal
 from evalverdict.decision.verdict import Action, GuardrailStatus, Outcome, Verdict
-from evalverdict.readers.options import RunFileOptions, ScoreFileOptions
+from evalverdict.readers.options import BattleFileOptions, RunFileOptions, ScoreFileOptions
 
+Options = ScoreFileOptions | RunFileOptions | BattleFileOptions
 _STATUS = {
     Action.ADOPT: 0,
     Action.DISCARD: GATE_FAILED,
@@ -26,13 +27,13 @@ _OF_A_VERDICT = (*Outcome, *Action, GuardrailStatus.BREACHED)
 class Gate:
     """Made before the files are read, so that a wrong flag is refused at once."""
 
-    def __init__(self, by_action: bool, fail_on: Iterable[str], options: ScoreFileOptions | RunFileOptions) -> None:
-        self._by_action, self._goal = by_action, options.goal
+    def __init__(self, by_action: bool, fail_on: Iterable[str], options: Options) -> None:
+        self._by_action, self._goal = by_action, None if isinstance(options, BattleFileOptions) else options.goal
         self._fail_on = {name.strip() for each in fail_on for name in each.split(",")}
         if unknown := self._fail_on - {*_OF_A_VERDICT, *get_args(WarningCode)}:
             choices = f"{listing(_OF_A_VERDICT, most=len(_OF_A_VERDICT))}, or a warning's code"
             raise Refusal("invalid_request", f"--fail-on has {listing(sorted(unknown))}; choose from {choices}.")
-        has_baseline = isinstance(options, ScoreFileOptions) or options.needs_baseline(metric=options)
+        has_baseline = not isinstance(options, RunFileOptions) or options.needs_baseline(metric=options)
         if by_action and has_baseline and options.baseline_name is None:
             message = "--gate needs `baseline_name`, so that the order of the files cannot reverse its answer."
             raise Refusal("invalid_request", message)

@@ -22,6 +22,7 @@ class Workload(NamedTuple):
     systems: int = 0
     resamples: int = 0
     entries: int = 0
+    battles: int = 0
 
 
 def combined(parts: Iterable[Workload], advice: str, entries: int = 0) -> Workload:
@@ -63,6 +64,7 @@ class Limits(BaseModel):
 
     def admit(self, work: Workload) -> None:
         self.hold("max_scores", work.scores, "scores for one system")
+        self.hold("max_scores", work.battles, "battles")
         self.hold("max_systems", work.systems, "systems")
         self.hold("max_resamples", work.resamples, "resamples", "Lower `resamples`")
         self.hold("max_batch_entries", work.entries, "entries in the batch")

@@ -1,4 +1,4 @@
-"""What the two file routes and the two commands take. This module does not load Polars."""
+"""What the file routes and their commands take. This module does not load Polars."""
 
 import functools
 import math
@@ -10,6 +10,7 @@ from typing import Annotated, Any, ClassVar, Self, get_origin
 import pydantic_core
 from pydantic import Field, TypeAdapter, ValidationError, field_validator
 
+from evalverdict.analyses.battles.request import BattleRules
 from evalverdict.analyses.comparisons.rules import ComparisonRules, ItemLoopRules
 from evalverdict.analyses.leaderboards import LeaderboardRules
 from evalverdict.analyses.verdicts.suites.request import SuiteRules
@@ -17,6 +18,7 @@ from evalverdict.contract.fields import Name, PositiveCount
 from evalverdict.contract.refusal import Refusal, pointer_to
 from evalverdict.contract.requests import Request, across_fields, parse
 from evalverdict.decision.criteria import Direction, LoopRules, MetricRules, RunRules
+from evalverdict.readers.tables import names
 from evalverdict.scores.scores import Average
 
 _VALUE_GIVEN = re.compile(r"([^=]+)=([^,=]*)(?:,|$)")
@@ -35,6 +37,15 @@ class DecimalMark(StrEnum):
 
     POINT = "point"
     COMMA = "comma"
+
+
+class OutcomeKind(StrEnum):
+    """The winner's `place` or its `name`; the first system's `share`; or a `preference` from 1 (first) to 2."""
+
+    PLACE = "place"
+    NAME = "name"
+    SHARE = "share"
+    PREFERENCE = "preference"
 
 
 @functools.cache
@@ -74,20 +85,14 @@ def _alternatives(text: str | None) -> list[str]:
     return list(dict.fromkeys(filter(None, [text, *map(str.strip, (text or "").split(","))])))
 
 
-class FileOptions(LoopRules):
+class TableOptions(Request):
     may_list: ClassVar[tuple[str, ...]] = ()
     """The options that take several names, with commas between them."""
 
-    metric: Name | None = None
-    """The column or scorer to judge. Needed when there are several."""
     where: Names
     """Conditions `column=value` that keep some rows. Those on one column are alternatives."""
     candidate_name: Name | None = None
     """The changed system."""
-    system_column: Name | None = None
-    """The column that names the system, if it has no usual name; or `file` or `folder`, for a system in each."""
-    task_column: Name | None = None
-    """The column, or key of an item's metadata, that names the benchmark, subject or game. Runs are then a suite."""
     decimal: DecimalMark | None = None
     """The decimal mark. Needed only when the numbers can be read both ways."""
     score_values: Names
@@ -142,17 +147,35 @@ class FileOptions(LoopRules):
         return conditions
 
     def metrics(self) -> list[str]:
-        """The names that `metric` may stand for, the first choice first."""
-        return _alternatives(self.metric)[: None if "metric" in self.may_list else 1]
+        """The names that the judged column may have, the first choice first."""
+        return []
+
+    def score_columns(self) -> list[str]:
+        """Those whose words `score_values` applies to."""
+        return self.metrics()
+
+    def text_columns(self) -> list[str]:
+        """Those whose texts are read as their lengths."""
+        return []
 
     def named_columns(self) -> list[str]:
         named = [value for option, value in self if option.endswith("_column")]
-        return [
-            *self.metrics(),
-            *filter(None, named),
-            *self.conditions(),
-            *(guardrail.name for guardrail in self.guardrails),
-        ]
+        return [*self.score_columns(), *filter(None, named), *self.conditions()]
+
+
+class FileOptions(TableOptions, LoopRules):
+    metric: Name | None = None
+    """The column or scorer to judge. Needed when there are several."""
+    system_column: Name | None = None
+    """The column that names the system, if it has no usual name; or `file` or `folder`, for a system in each."""
+    task_column: Name | None = None
+    """The column, or key of an item's metadata, that names the benchmark, subject or game. Runs are then a suite."""
+
+    def metrics(self) -> list[str]:
+        return _alternatives(self.metric)[: None if "metric" in self.may_list else 1]
+
+    def score_columns(self) -> list[str]:
+        return [*self.metrics(), *(guardrail.name for guardrail in self.guardrails)]
 
 
 class ScoreFileOptions(ComparisonRules, LeaderboardRules, FileOptions, ItemLoopRules):
@@ -178,6 +201,8 @@ class ScoreFileOptions(ComparisonRules, LeaderboardRules, FileOptions, ItemLoopR
     """The column that names the few-shot example set, wording or order."""
     weight_column: Name | None = None
     """The column, or key of an item's metadata, that holds each score's weight, such as its number of words."""
+    human_column: Name | None = None
+    """The column, or key of an item's metadata, that holds trusted labels for a random few of a judge's scores."""
     reducer: Name | None = None
     """How an Inspect sample's epochs become one score, such as `mean` or `pass_at_2`. If not given, the log's way."""
     n_items: PositiveCount | None = None
@@ -187,6 +212,9 @@ class ScoreFileOptions(ComparisonRules, LeaderboardRules, FileOptions, ItemLoopR
     @classmethod
     def _join_names(cls, given: Any) -> Any:
         return ",".join(given) if isinstance(given, list) and all(isinstance(name, str) for name in given) else given
+
+    def score_columns(self) -> list[str]:
+        return [*super().score_columns(), *filter(None, [self.human_column])]
 
     def filters(self) -> list[str]:
         return _alternatives(self.filter)
@@ -216,3 +244,35 @@ class RunFileOptions(SuiteRules, MetricRules, FileOptions, RunRules):
         changed = [name for name, field in SuiteRules.model_fields.items() if getattr(self, name) != field.default]
         if changed and self.task_column is None:
             raise Refusal.at(f"/{changed[0]}", "Applies to runs on several tasks; set `task_column` too")
+
+
+class BattleFileOptions(BattleRules, TableOptions):
+    """Tables with one battle a row, and how to read and rank them."""
+
+    first_column: Name | None = None
+    """The column that names the system in the first place, if it has no usual name."""
+    second_column: Name | None = None
+    """The column that names the other system, if it has no usual name."""
+    outcome_column: Name | None = None
+    """The column that says who won, if it has no usual name."""
+    outcome_kind: OutcomeKind | None = None
+    """How that column says it. Needed only when it can be read in several ways."""
+    cluster_column: Name | None = None
+    """The column that names the prompt, if it has no usual name; or `row` if every battle has its own."""
+    covariates: Names
+    """Columns to allow for, each first minus second or a pair such as `x_a` and `x_b`. `length` measures answers."""
+
+    def metrics(self) -> list[str]:
+        return [self.outcome_column] if self.outcome_column else [*names.OUTCOME, names.ONE_HOT_OUTCOME[0]]
+
+    def covariate_names(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, (name.strip() for each in self.covariates for name in each.split(",")))))
+
+    def text_columns(self) -> list[str]:
+        measured = names.LENGTH in self.covariate_names()
+        return [column for answer in names.ANSWER for pair in names.pairs(answer) for column in pair if measured]
+
+    def named_columns(self) -> list[str]:
+        sides = (column for pair in names.SIDES for column in pair)
+        covariates = (each for name in self.covariate_names() for pair in names.pairs(name) for each in (name, *pair))
+        return [*super().named_columns(), *sides, *names.PROMPT, *covariates]

@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 
 from evalverdict.contract.limits import Limits
 from evalverdict.contract.results import Caveat
-from evalverdict.readers.options import FileOptions, RunFileOptions, ScoreFileOptions
+from evalverdict.readers.options import RunFileOptions, ScoreFileOptions, TableOptions
 
 
 @dataclass
 class Reading:
     limits: Limits
-    options: FileOptions
+    options: TableOptions
     warnings: list[Caveat] = field(default_factory=list)
     """Those that belong to no one table."""
     bytes_read: int = 0

@@ -14,6 +14,7 @@ from evalverdict.contract.results import Caveat
 from evalverdict.contract.text import quoted
 from evalverdict.decision.criteria import Direction, MetricRules, RunRules
 from evalverdict.decision.verdict import Verdict
+from evalverdict.readers.battles.misplaced import pointing_to_battles
 from evalverdict.readers.formats.reading import read_tables
 from evalverdict.readers.options import RunFileOptions
 from evalverdict.readers.reading import Reading
@@ -32,8 +33,8 @@ class JudgedRuns(NamedTuple):
 def judge_files(sources: Sequence[Source], options: RunFileOptions, limits: Limits) -> JudgedRuns:
     """Reads tables with one run a row. Returns the verdict, the request that was made, and the two systems' names."""
     reading = Reading(limits, options)
-    read = selected(read_tables(sources, reading), options)
-    tables = run_tables(run_rows.without_parents(read), options, reading)
+    with pointing_to_battles(read_tables(sources, reading), reading) as read:
+        tables = run_tables(run_rows.without_parents(selected(read, options)), options, reading)
     file, from_loop = tables[0].table.file, all(each.table.loop for each in tables)
     systems = list(dict.fromkeys(name for each in tables for name in each.systems.unique(maintain_order=True)))
     sides = _sides(file, systems, options, in_order=from_loop and len(tables) == 1)

@@ -12,7 +12,9 @@ from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import AnyRequest, parse
 from evalverdict.contract.results import Caveat, Result, caveat
 from evalverdict.contract.text import counted, quoted
+from evalverdict.readers.battles.misplaced import pointing_to_battles
 from evalverdict.readers.folders.order import by_listing
+from evalverdict.readers.formats.reading import read_tables
 from evalverdict.readers.options import ScoreFileOptions
 from evalverdict.readers.reading import Reading
 from evalverdict.readers.samples.averages import default_average
@@ -33,7 +35,8 @@ _CHANGE_THE_VERDICT = ("improvement_threshold", "improvement_mode", "max_n")
 def compare_files(sources: Sequence[Source], options: ScoreFileOptions, limits: Limits) -> ScoreFileResult:
     """Reads files of per-item results: one system gets a mean, two a comparison, and more a leaderboard."""
     reading = Reading(limits, options)
-    files = ScoreFiles(sources, options, reading)
+    with pointing_to_battles(read_tables(sources, reading), reading) as tables:
+        files = ScoreFiles(tables, options, reading)
     metric, parts = files.metric, files.systems
     baseline, candidate = _sides(sources[0].name, list(parts), options)
     if baseline is not None and candidate is not None:

@@ -8,15 +8,22 @@ import numpy as np
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.results import Caveat, caveat
 from evalverdict.contract.text import counted, listing, quoted
+from evalverdict.scores.judged import FEWEST_LABELS, judged, label_mark
+from evalverdict.scores.labels import labelled_items
 from evalverdict.scores.layout import Layout, Tasks
 from evalverdict.scores.numbering import Numbering
 from evalverdict.scores.samples import Samples, complete, usual_weights
 from evalverdict.scores.scores import AveragesScores, Missing, Scores, TakesScores
 from evalverdict.scores.system import System
 from evalverdict.stats.clusters import Clusters
+from evalverdict.stats.numerics import shared_pass_mark
 
 _MOST_FILLED, _MOST_FILLED_WITH_METRICS = 10_000_000, 40_000_000
 _FIX = "Set `missing` to `drop` to leave them out, or to `zero` to count them as 0"
+_FOR_ALL_OR_NONE = {
+    "weights": "a plain mean would be held against a weighted one",
+    "human_scores": "a judge's scores would be held against people's",
+}
 
 
 class Aligned(NamedTuple):
@@ -32,11 +39,11 @@ def align(
 
     `fills` stand for each system's missing scores, whatever the rules say. `column` is where the scores came from.
     """
-    _check_all_weighted(given)
+    _check_columns_shared(given)
     aligned = _aligned(given, rules, fills, column)
     for pointer, system in zip(given, aligned.systems, strict=True):
         _check_weights(pointer, system)
-    return aligned
+    return aligned._replace(systems=_with_labels(list(given), aligned.systems))
 
 
 def _aligned(given: dict[str, Scores], rules: TakesScores, fills: Sequence[float] | None, column: str) -> Aligned:
@@ -44,7 +51,10 @@ def _aligned(given: dict[str, Scores], rules: TakesScores, fills: Sequence[float
     if _already_aligned(listed := list(given.values())):
         layout = Layout(len(listed[0].scores))
         systems = [
-            System(each.name, each.scores, layout, metrics=each.metrics or {}, weights=each.weights) for each in listed
+            System(
+                each.name, each.scores, layout, None, None, each.metrics or {}, each.weights, labels=each.human_scores
+            )
+            for each in listed
         ]
         return Aligned(systems, [])
     numbering = Numbering(given)
@@ -88,7 +98,7 @@ def align_apart(
     given: dict[str, Scores], rules: TakesScores, fills: Sequence[float] | None = None, column: str = "/scores"
 ) -> Aligned:
     """The same for systems that do not share their items."""
-    _check_all_weighted(given)
+    _check_columns_shared(given)
     parts = [
         align({pointer: scores}, rules, fills and [fills[index]], column)
         for index, (pointer, scores) in enumerate(given.items())
@@ -130,11 +140,28 @@ def _tasks(numbering: Numbering, rules: TakesScores) -> Tasks | None:
     return Tasks(names, Clusters(numbering.task_of), weights)
 
 
-def _check_all_weighted(given: dict[str, Scores]) -> None:
-    unweighted = [pointer for pointer, scores in given.items() if scores.weights is None]
-    if 0 < len(unweighted) < len(given):
-        message = "Is not given, so a plain mean would be held against a weighted one; give `weights` for every system"
-        raise Refusal.at(f"{unweighted[0]}/weights", message, "pairing_error")
+def _check_columns_shared(given: dict[str, Scores]) -> None:
+    for column, mismatch in _FOR_ALL_OR_NONE.items():
+        lacking = [pointer for pointer, scores in given.items() if getattr(scores, column) is None]
+        if 0 < len(lacking) < len(given):
+            message = f"Is not given, so {mismatch}; give `{column}` for every system"
+            raise Refusal.at(f"{lacking[0]}/{column}", message, "pairing_error")
+
+
+def _with_labels(pointers: list[str], systems: list[System]) -> list[System]:
+    labelled = [(system, system.labels) for system in systems if system.labels is not None]
+    if not labelled:
+        return systems
+    for pointer, (system, labels) in zip(pointers, labelled, strict=True):
+        if not len(labelled_items(system, labels).items):
+            cause = (
+                f"No item of {label(pointer, system.name)} that counts has a label, so its judge cannot be corrected"
+            )
+            raise Refusal.at(f"{pointer}/human_scores", f"{cause}; label {FEWEST_LABELS} or more, at random")
+    marks = [label_mark(labels) for _, labels in labelled]
+    # Ratings from 1 to 5 may all be 1 for one system, so labels are 0/1 only if every system's are.
+    marks = [None if None in marks else mark or shared_pass_mark(*marks) for mark in marks]
+    return [judged(system, labels, mark=mark) for (system, labels), mark in zip(labelled, marks, strict=True)]
 
 
 def _check_weights(pointer: str, system: System) -> None:

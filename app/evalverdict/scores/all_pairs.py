@@ -10,12 +10,13 @@ from evalverdict.contract.limits import Limits, Workload
 from evalverdict.scores.boundary import item_size, outcomes
 from evalverdict.scores.choice import Choice, Kind, choose_paired
 from evalverdict.scores.item_tests import paired_test
+from evalverdict.scores.judged import FEWEST_LABELS, Judged, degrees_of
 from evalverdict.scores.system import System
 from evalverdict.stats.clusters import Clusters
 from evalverdict.stats.distributions import t_p_value
 from evalverdict.stats.mcnemar import exact_p_value
 from evalverdict.stats.numerics import ROUNDING, Flags, Floats, Ints, batch_sizes, safe_unit
-from evalverdict.stats.shares import Error, satterthwaite
+from evalverdict.stats.shares import Averaging, Error, satterthwaite
 
 
 def _shared_passes(systems: list[System]) -> Floats:
@@ -58,21 +59,41 @@ def _squares(shares: Floats, first: Ints, second: Ints) -> Floats:
     return np.asarray(np.maximum(products[first, first] + products[second, second] - 2 * products[first, second], 0))
 
 
+def _sums_of_squares(shares: Floats, averaging: Averaging, first: Ints, second: Ints) -> tuple[Floats, Floats, Floats]:
+    """Of each pair's differences of shares, by stratum and in all; and of its two sides' shares apart."""
+    squares = np.column_stack([_squares(own, first, second) for own in np.split(shares, averaging.starts[1:], axis=1)])
+    whole = squares.sum(axis=1) if averaging.spanned is None else _squares(averaging.unit_shares(shares), first, second)
+    alone = np.einsum("sc,sc->s", shares, shares)
+    return squares, whole, alone[first] + alone[second]
+
+
 def _item_errors(systems: list[System], first: Ints, second: Ints, scale: float) -> tuple[Error, Floats]:
     """In units of `scale`. Also the variance that the two sides would have apart."""
     averaging = systems[0].averaging
     shares = np.empty((len(systems), averaging.n_cells))
     for row, system in zip(shares, systems, strict=True):
         row[:] = system.averaging.shares(system.item_means) / scale
-    squares = np.column_stack([_squares(own, first, second) for own in np.split(shares, averaging.starts[1:], axis=1)])
-    whole = squares.sum(axis=1) if averaging.spanned is None else _squares(averaging.unit_shares(shares), first, second)
+    squares, whole, apart = _sums_of_squares(shares, averaging, first, second)
     errors, degrees = np.zeros(len(first)), np.full(len(first), math.inf)
     for own, pairs, _ in _by_side(systems, first, second):
         found = systems[own].averaging.error_of_squares(squares[pairs], whole[pairs])
         errors[pairs] = np.maximum(errors[pairs], found.standard_error)
         degrees[pairs] = np.minimum(degrees[pairs], found.degrees_of_freedom)
-    alone = np.einsum("sc,sc->s", shares, shares)
-    return Error(errors, degrees), alone[first] + alone[second]
+    return Error(errors, degrees), apart
+
+
+def _corrected_errors(systems: list[System], first: Ints, second: Ints, scale: float) -> tuple[Error, Floats]:
+    """The same for a corrected judge. A system with too few labels is in none of these pairs."""
+    averaging = systems[0].averaging
+    shares, unshared = np.zeros((len(systems), averaging.n_cells)), np.zeros(len(systems))
+    degrees = np.ones((len(systems), len(averaging.starts) + 1))
+    for row, system in enumerate(systems):
+        if isinstance(system, Judged) and system.fewest_labels >= FEWEST_LABELS:
+            shares[row], unshared[row] = averaging.of_cells(system.item_shares) / scale, system.unshared_error / scale
+            degrees[row] = system.label_degrees
+    squares, whole, apart = _sums_of_squares(shares, averaging, first, second)
+    errors = np.sqrt(whole + unshared[first] ** 2 + unshared[second] ** 2)
+    return Error(errors, degrees_of(squares, np.minimum(degrees[first], degrees[second]))), apart
 
 
 def _guards(systems: list[System], first: Ints, second: Ints) -> Floats:
@@ -91,12 +112,12 @@ def _guards(systems: list[System], first: Ints, second: Ints) -> Floats:
 
 
 def _t_p_values(
-    systems: list[System], first: Ints, second: Ints, differences: Floats, units: Floats
+    systems: list[System], first: Ints, second: Ints, differences: Floats, units: Floats, *, corrected: bool
 ) -> tuple[Floats, Flags]:
     """Also which pairs are so alike that the product has lost their variance to cancellation."""
     magnitude = max(system.summary.magnitude for system in systems)
     scale = safe_unit(magnitude)
-    (errors, degrees), apart = _item_errors(systems, first, second, scale)
+    (errors, degrees), apart = (_corrected_errors if corrected else _item_errors)(systems, first, second, scale)
     rounding = (1e3 * ROUNDING * magnitude / scale) ** 2 / systems[0].n_units
     alike = (differences != 0) & (errors**2 <= 1e-5 * apart + rounding)
     if (zero_one := ~np.isnan(units)).any():
@@ -116,12 +137,14 @@ def compare_pairs(systems: list[System], first: Ints, second: Ints, limits: Limi
     exact = np.array([choice.exact for choice in choices])[choice_of]
     testable = np.array([system.testable for system in systems])
     enough = systems[0].n_units >= np.array([choice.fewest_units for choice in choices])[choice_of]
-    p_values = np.full(len(first), math.nan)
-    if len(by_t := np.flatnonzero(~exact & enough & testable[first] & testable[second])):
+    corrected = np.array([choice.corrected for choice in choices])[choice_of]
+    p_values, tested = np.full(len(first), math.nan), ~exact & enough & testable[first] & testable[second]
+    for by_t in filter(len, (np.flatnonzero(tested & ~corrected), np.flatnonzero(tested & corrected))):
         units = np.array([choice.unit or math.nan for choice in choices])[choice_of[by_t]]
         seconds = 4e-9 * np.count_nonzero(~np.isnan(units)) * systems[0].n_units
         limits.admit(Workload(seconds, "send fewer systems, or set `baseline_name`"))
-        p_values[by_t], delicate = _t_p_values(systems, first[by_t], second[by_t], differences[by_t], units)
+        pairs = first[by_t], second[by_t], differences[by_t], units
+        p_values[by_t], delicate = _t_p_values(systems, *pairs, corrected=corrected[by_t[0]])
         seconds += delicate.sum() * ((1e-4 if systems[0].plain else 3e-4) + 1e-7 * systems[0].summary.n)
         limits.admit(Workload(seconds, "many systems differ by a constant; send fewer, or set `baseline_name`"))
         for pair in by_t[delicate]:

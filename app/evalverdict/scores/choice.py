@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from evalverdict.scores import judged
 from evalverdict.scores.system import System
 from evalverdict.stats.numerics import shared_pass_mark
 
@@ -21,10 +22,12 @@ class Kind(NamedTuple):
     replicated: bool
     n_units: int
     uneven: str | None
+    corrected: bool = False
 
     @classmethod
     def of(cls, system: System) -> "Kind":
-        return cls(system.mark, system.grouped, system.n_replicates > 1, system.n_units, uneven_method(system))
+        replicated = system.n_replicates > 1
+        return cls(system.mark, system.grouped, replicated, system.n_units, uneven_method(system), system.corrected)
 
 
 class Choice(NamedTuple):
@@ -38,8 +41,14 @@ class Choice(NamedTuple):
     def exact(self) -> bool:
         return self.method == "exact_mcnemar"
 
+    @property
+    def corrected(self) -> bool:
+        return self.method == judged.METHOD
+
 
 def choose_paired(baseline: Kind, candidate: Kind) -> Choice:
+    if baseline.corrected or candidate.corrected:
+        return Choice(judged.METHOD, None)
     unit = shared_pass_mark(baseline.mark, candidate.mark)
     uneven = baseline.uneven or candidate.uneven
     if not (baseline.grouped or candidate.grouped or uneven):

@@ -10,6 +10,9 @@ from evalverdict.contract.scale import Scale
 from evalverdict.contract.text import listing
 from evalverdict.scores.boundary import paired_guard, unpaired_guard
 from evalverdict.scores.choice import Choice, Kind, choose_paired, uneven_method
+from evalverdict.scores.judge_summary import labels_needed
+from evalverdict.scores.judged import FEWEST_LABELS, METHOD, Judged
+from evalverdict.scores.judged_tests import corrected_t
 from evalverdict.scores.paired_table import PairedTable, paired_table
 from evalverdict.scores.system import System
 from evalverdict.scores.weaknesses import few_replicates
@@ -34,17 +37,18 @@ class ItemTest:
     """Whether clusters, not items, weigh the same."""
     fewest_units: int = 2
     extra: list[Caveat] = field(default_factory=list)
+    needed: str = ""
+    """What a p-value takes, if that is not `fewest_units`."""
 
     @property
     def warnings(self) -> list[Caveat]:
-        needed = f"{self.fewest_units} independent items or clusters"
-        return (
-            caveats.of_test(self.test, needed + ", and 2 in some task" * (self.method == "stratified_t")) + self.extra
-        )
+        units = f"{self.fewest_units} independent items or clusters"
+        needed = self.needed or units + ", and 2 in some task" * (self.method == "stratified_t")
+        return caveats.of_test(self.test, needed) + self.extra
 
     def summary(self, system: System) -> Moments:
         """Of one system, as this test weighs it."""
-        return moments(system.unit_means) if self.by_cluster else system.summary._replace(mean=system.estimate)
+        return moments(system.unit_means) if self.by_cluster else system.spread._replace(mean=system.estimate)
 
     def standard_error(self, system: System) -> float:
         return self.summary(system).standard_error if self.by_cluster else system.standard_error
@@ -58,8 +62,20 @@ def _averaged(system: System) -> Averaged:
     return Averaged(system.item_means, system.averaging, system.estimate)
 
 
+def _corrected_test(baseline: System, candidate: System, *, paired: bool, paired_replicates: bool = False) -> ItemTest:
+    # Alignment gives every system labels, or none.
+    assert isinstance(baseline, Judged)
+    assert isinstance(candidate, Judged)
+    test = corrected_t(baseline, candidate, magnitude(baseline, candidate), paired=paired)
+    units = max(math.ceil(FEWEST_LABELS * side.n_units / max(side.fewest_labels, 1)) for side in (baseline, candidate))
+    chosen = ItemTest(test, METHOD, fewest_units=units, needed=f"{labels_needed(baseline)}, on each side")
+    return _with_replicates(chosen, test, baseline, candidate, paired_replicates)
+
+
 def paired_test(baseline: System, candidate: System, *, paired_replicates: bool = False) -> ItemTest:
     choice = choose_paired(Kind.of(baseline), Kind.of(candidate))
+    if choice.corrected:
+        return _corrected_test(baseline, candidate, paired=True, paired_replicates=paired_replicates)
     if choice.exact and choice.unit:
         table = paired_table(baseline.scores, candidate.scores)
         test = ExactMcNemar(table.candidate_only, table.baseline_only, baseline.n_scores, choice.unit)
@@ -91,6 +107,8 @@ def _guarded(test: TTest, unit: float, guard: float) -> TTest:
 
 
 def unpaired_test(baseline: System, candidate: System) -> ItemTest:
+    if baseline.corrected or candidate.corrected:
+        return _corrected_test(baseline, candidate, paired=False)
     unit = shared_pass_mark(baseline.mark, candidate.mark)
     if method := uneven_method(baseline) or uneven_method(candidate):
         test = unpaired_shares_t(_averaged(baseline), _averaged(candidate), magnitude(baseline, candidate))

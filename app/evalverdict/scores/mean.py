@@ -8,6 +8,9 @@ import numpy as np
 from evalverdict.contract import caveats
 from evalverdict.contract.results import Caveat, Interval, Record, Result, caveat, interval_of
 from evalverdict.scores.choice import uneven_method
+from evalverdict.scores.judge_summary import JudgeSummary, judge_summary, labels_needed
+from evalverdict.scores.judged import METHOD, Judged
+from evalverdict.scores.judged_tests import has_skewed_misses
 from evalverdict.scores.layout import Tasks
 from evalverdict.scores.system import System
 from evalverdict.scores.weaknesses import design_caveats, few_replicates
@@ -39,7 +42,10 @@ class _Mean(Result):
     name: str | None
     """The system's name, as given."""
     estimate: float
-    """The mean of the items' means, by their `weights` and the `average` if those are given."""
+    """The mean of the items' means, by their `weights` and the `average` if those are given.
+
+    With `human_scores` it is the mean that the people would have given.
+    """
     standard_error: float | None
     """Allowing for repeats, clusters and replicates; null for one item or cluster."""
     naive_standard_error: float
@@ -56,6 +62,8 @@ class _Mean(Result):
     """Clusters used; null without clusters."""
     replicates: ReplicateSpread | None
     """The spread between replicates; null without them."""
+    judge: JudgeSummary | None = None
+    """The judge's own figure, and what it saved; null without `human_scores`."""
 
 
 class TaskMean(_Mean):
@@ -77,7 +85,7 @@ AnyMean = TypeVar("AnyMean", bound=_Mean)
 
 def bounds_of(system: System, alpha: float) -> Bounds | None:
     unit = system.mark or 1.0
-    if system.mark is not None and system.even and not system.grouped:
+    if system.mark is not None and system.even and not system.grouped and not system.corrected:
         low, high = wilson(system.rate, system.n_scores, z_critical(alpha))
         return unit * float(low), unit * float(high)
     if not system.testable:
@@ -86,16 +94,27 @@ def bounds_of(system: System, alpha: float) -> Bounds | None:
     by_t = system.estimate - critical * system.standard_error, system.estimate + critical * system.standard_error
     if system.mark is None:
         return by_t
-    size = system.effective_size(system.standard_error)
-    low, high = (unit * float(end) for end in wilson(system.rate, size, critical))
-    if system.even:
-        return low, high
-    if size * min(system.rate, 1 - system.rate) < _FEW_OUTCOMES_FOR_T:
-        by_t = min(by_t[0], low), max(by_t[1], high)
+    if not system.corrected:
+        size = system.effective_size(system.standard_error)
+        low, high = (unit * float(end) for end in wilson(system.rate, size, critical))
+        if system.even:
+            return low, high
+        if size * min(system.rate, 1 - system.rate) < _FEW_OUTCOMES_FOR_T:
+            by_t = min(by_t[0], low), max(by_t[1], high)
     return max(by_t[0], 0.0), min(by_t[1], unit)
 
 
+def _corrected_caveats(system: Judged) -> list[Caveat]:
+    if not system.testable:
+        return [caveats.too_few(labels_needed(system))]
+    if system.standard_error <= ROUNDING * system.summary.magnitude:
+        return [caveat("zero_variance", "The labels do not vary, so they show no noise. Label more items.")]
+    return [caveats.SKEWED] if has_skewed_misses(system) else []
+
+
 def _spread_caveats(system: System) -> list[Caveat]:
+    if isinstance(system, Judged) and system.corrected:
+        return _corrected_caveats(system)
     summary = system.summary
     if not system.testable:
         needed = "2 items" if system.clusters is None else "2 clusters"
@@ -145,7 +164,8 @@ def mean_of(system: System, confidence: float, alpha: float | None = None) -> Me
     """`alpha` is 1 - confidence, for callers that hold it with more digits."""
     result = _mean(MeanResult, system, confidence, alpha)
     tasks = system.layout.tasks
-    if tasks and system.mark is not None and not system.grouped and not system.replicates and system.weights is None:
+    bare = not system.grouped and not system.replicates and system.weights is None and system.labels is None
+    if tasks and system.mark is not None and bare:
         result.tasks = _from_counts(system, tasks, confidence, alpha or 1 - confidence)
     elif tasks:
         result.tasks = [_mean(TaskMean, task, confidence, alpha) for task in system.of_tasks.values()]
@@ -179,14 +199,20 @@ def _from_counts(system: System, tasks: Tasks, confidence: float, alpha: float) 
     ]
 
 
+def _method(system: System) -> str:
+    plain = ("clustered_" if system.grouped else "") + ("t" if system.mark is None else "wilson")
+    return METHOD if system.corrected else uneven_method(system) or plain
+
+
 def _mean(kind: type[AnyMean], system: System, confidence: float, alpha: float | None) -> AnyMean:
     samples = system.summary if system.item_of is None else moments(system.scores)
     naive = samples.standard_error * math.sqrt(1 - 1 / samples.n)
+    if isinstance(system, Judged) and system.corrected:
+        naive = system.naive_error
     error = system.standard_error if system.testable else None
     varies = naive > ROUNDING * samples.magnitude / samples.n
     return kind(
-        method=uneven_method(system)
-        or ("clustered_" if system.grouped else "") + ("t" if system.mark is None else "wilson"),
+        method=_method(system),
         warnings=design_caveats(system)
         + few_replicates(system.replicate_error.degrees_of_freedom)
         + _spread_caveats(system),
@@ -200,4 +226,5 @@ def _mean(kind: type[AnyMean], system: System, confidence: float, alpha: float |
         n_items=system.summary.n,
         n_clusters=None if system.clusters is None else system.clusters.count,
         replicates=_replicates(system),
+        judge=judge_summary(system),
     )

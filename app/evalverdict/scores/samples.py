@@ -24,13 +24,15 @@ class Samples:
     replicate_ids: list[str]
     metrics: dict[str, Floats]
     weights: Floats | None = None
+    labels: Floats | None = None
+    were_missing: Flags | None = None
 
     @classmethod
     def of(cls, scores: Scores, item_of: Ints) -> Self:
         replicates = Vocabulary()
         replicate_of = None if scores.replicates is None else replicates.encode(scores.replicates)
-        metrics = scores.metrics or {}
-        return cls(scores.name, scores.scores, item_of, replicate_of, replicates.ids(), metrics, scores.weights)
+        further = scores.metrics or {}, scores.weights, scores.human_scores
+        return cls(scores.name, scores.scores, item_of, replicate_of, replicates.ids(), *further)
 
     def holds(self, n_items: int) -> Flags:
         held = np.zeros(n_items, bool)
@@ -45,6 +47,8 @@ class Samples:
             replicate_of=None if self.replicate_of is None else self.replicate_of[rows],
             metrics={name: values[rows] for name, values in self.metrics.items()},
             weights=None if self.weights is None else self.weights[rows],
+            labels=None if self.labels is None else self.labels[rows],
+            were_missing=None if self.were_missing is None else self.were_missing[rows],
         )
 
     def filled(self, n_items: int, score: float, usual_weights: Floats) -> Self:
@@ -56,13 +60,19 @@ class Samples:
         if weights is not None:
             weights = np.concatenate([weights, unknown])
             weights = np.where(np.isnan(weights), usual_weights[item_of], weights)
+        scores, labels, were_missing = np.concatenate([self.scores, unknown]), None, None
+        if self.labels is not None:
+            were_missing = np.isnan(scores)
+            labels = np.where(were_missing, np.nan, np.concatenate([self.labels, unknown]))
         return replace(
             self,
-            scores=np.nan_to_num(np.concatenate([self.scores, unknown]), nan=score),
+            scores=np.nan_to_num(scores, nan=score),
             item_of=item_of,
             replicate_of=None if self.replicate_of is None else np.concatenate([self.replicate_of, added_replicates]),
             metrics={name: np.concatenate([values, unknown]) for name, values in self.metrics.items()},
             weights=weights,
+            labels=labels,
+            were_missing=were_missing,
         )
 
     def as_system(self, layout: Layout) -> System:
@@ -70,9 +80,8 @@ class Samples:
         repeats = len(self.scores) > layout.n_items
         own = self if repeats or (np.diff(self.item_of) > 0).all() else self.select(self.item_of.argsort())
         replicates = None if own.replicate_of is None else Replicates(own.replicate_ids, own.replicate_of, own.item_of)
-        return System(
-            own.name, own.scores, layout, own.item_of if repeats else None, replicates, own.metrics, own.weights
-        )
+        columns = own.item_of if repeats else None, replicates, own.metrics, own.weights
+        return System(own.name, own.scores, layout, *columns, labels=own.labels, filled=own.were_missing)
 
 
 def complete(samples: list[Samples], layout: Layout) -> tuple[list[Samples], Layout] | None:

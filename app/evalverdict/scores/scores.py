@@ -57,10 +57,15 @@ class Scores(Request):
     """Each score's benchmark, subject or language. An item is then its task and its id."""
     weights: NullableScoreList | None = None
     """Each score's weight, such as its words or tokens: the estimate is sum(weight x score) / sum(weight)."""
+    human_scores: NullableScoreList | None = None
+    """A trusted label for a random few of the items, and null for the rest.
+
+    `scores` are then a model judge's, on any scale, and results are about the mean that the people would have given.
+    """
 
     @across_fields
     def _check_lengths(self) -> None:
-        for name in ("items", "clusters", "replicates", "tasks", "weights"):
+        for name in ("items", "clusters", "replicates", "tasks", "weights", "human_scores"):
             if (column := getattr(self, name)) is not None:
                 same_length(f"/{name}", column, "scores", self.scores)
         for name, values in (self.metrics or {}).items():
@@ -72,9 +77,16 @@ class Scores(Request):
             message = "A weight should be a number of at least 0; only a null score may have a null weight"
             raise Refusal.at(f"/weights/{bad.argmax()}", message)
 
+    @across_fields
+    def _check_labels(self) -> None:
+        if self.human_scores is not None and self.replicates is not None and np.isnan(self.human_scores).any():
+            message = "A few labels cannot show how people's scores move between replicates; send one replicate"
+            raise Refusal.at("/human_scores", message)
+
     def workload(self) -> Workload:
         id_columns = sum(column is not None for column in (self.items, self.clusters, self.replicates, self.tasks))
-        return Workload(1e-4 + len(self.scores) * (3e-8 + 3e-7 * id_columns), scores=len(self.scores))
+        labels = 0.0 if self.human_scores is None else 1e-3 + 5e-7 * len(self.scores) + 1e-3 * count_tasks([self])
+        return Workload(1e-4 + len(self.scores) * (3e-8 + 3e-7 * id_columns) + labels, scores=len(self.scores))
 
 
 class TakesScores(Request):

@@ -11,7 +11,7 @@ from evalverdict.scores.layout import Layout
 from evalverdict.scores.replicates import Replicates
 from evalverdict.stats.clusters import Clusters, effective_size
 from evalverdict.stats.moments import Moments, moments
-from evalverdict.stats.numerics import Floats, Ints, pass_mark
+from evalverdict.stats.numerics import Flags, Floats, Ints, pass_mark
 from evalverdict.stats.shares import Averaging, Error, satterthwaite
 
 
@@ -30,6 +30,18 @@ class System:
     """The scale that `scores` are on. Logs are never 0/1 scores, whatever their values."""
     known_mark: float | None = None
     """That of the system which this is a task of. A task without a pass could not tell 0/1 from 0/100."""
+    labels: Floats | None = None
+    """Each score's trusted label, or NaN."""
+    filled: Flags | None = None
+    """With labels: the scores that were missing, and count as they stand whatever the judge's scale."""
+
+    @property
+    def corrected(self) -> bool:
+        """Whether the estimate is a judge's, corrected by a few labels."""
+        return False
+
+    def laid_out(self, layout: Layout) -> "System":
+        return replace(self, layout=layout)
 
     def on_scale(self, scale: Scale, pointer: str) -> "System":
         return (
@@ -38,30 +50,33 @@ class System:
 
     def scored_by(self, column: str) -> "System":
         """The weights are the scores' own: a latency does not count by the words of its answer."""
-        return replace(self, scores=self.metrics[column], metrics={}, weights=None)
+        return replace(self, scores=self.metrics[column], metrics={}, weights=None, labels=None, filled=None)
+
+    @cached_property
+    def task_rows(self) -> list[Ints]:
+        """The scores of each task. Where a task has one score an item, they are in the items' order."""
+        tasks, item_of, parts = self.layout.tasks, self.item_of, [items for items, _ in self.layout.of_tasks.values()]
+        if tasks is None or item_of is None:
+            return parts
+        split = zip(Clusters(tasks.groups.of_item[item_of]).split(), parts, strict=True)
+        return [rows if len(rows) > len(items) else rows[item_of[rows].argsort()] for rows, items in split]
 
     @cached_property
     def of_tasks(self) -> dict[str, "System"]:
         """Each task as a system of that name, without the further columns."""
-        tasks, parts = self.layout.tasks, self.layout.of_tasks
-        if tasks is None:
-            return {}
-        rows = [items for items, _ in parts.values()]
-        if self.item_of is not None:
-            rows = Clusters(tasks.groups.of_item[self.item_of]).split()
-        return {name: self._part(name, own, *part) for (name, part), own in zip(parts.items(), rows, strict=True)}
+        parts = zip(self.layout.of_tasks.items(), self.task_rows, strict=True)
+        return {name: self._part(name, rows, *part) for (name, part), rows in parts}
 
     def _part(self, name: str, rows: Ints, items: Ints, layout: Layout) -> "System":
         item_of = None
         if self.item_of is not None and len(rows) > len(items):
             item_of = np.searchsorted(items, self.item_of[rows])
-        elif self.item_of is not None:
-            rows = rows[self.item_of[rows].argsort()]
         replicates = self.replicates and Replicates(
             self.replicates.ids, self.replicates.of_score[rows], np.arange(len(rows)) if item_of is None else item_of
         )
         weights = None if self.weights is None else self.weights[rows]
-        return System(name, self.scores[rows], layout, item_of, replicates, {}, weights, self.scale, self.mark)
+        filled, scores = None if self.filled is None else self.filled[rows], self.scores[rows]
+        return System(name, scores, layout, item_of, replicates, {}, weights, self.scale, self.mark, filled=filled)
 
     @property
     def clusters(self) -> Clusters | None:
@@ -100,6 +115,11 @@ class System:
     def summary(self) -> Moments:
         """Of the item means, each counted alike."""
         return moments(self.item_means)
+
+    @cached_property
+    def spread(self) -> Moments:
+        """Of the values that show how much items differ."""
+        return self.summary
 
     @cached_property
     def even(self) -> bool:

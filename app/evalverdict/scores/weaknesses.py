@@ -4,6 +4,7 @@ import numpy as np
 
 from evalverdict.contract import caveats
 from evalverdict.contract.results import Caveat, caveat
+from evalverdict.scores.judge_summary import label_caveats
 from evalverdict.scores.system import System
 
 FEW_CLUSTERS = 20
@@ -30,7 +31,7 @@ def _of_units(system: System) -> list[Caveat]:
 
 
 def design_caveats(system: System) -> list[Caveat]:
-    warnings = _of_units(system)
+    warnings = _of_units(system) + label_caveats(system)
     if system.layout.stratified and system.layout.tasks and system.testable:
         alone = [system.layout.tasks.names[task] for task in np.flatnonzero(system.averaging.alone)]
         warnings += caveats.small_tasks(alone, "item" if system.clusters is None else "cluster")

@@ -3,9 +3,10 @@
 import numpy as np
 
 from evalverdict.contract.results import Interval, Record, interval_of
+from evalverdict.scores.judged import Judged
 from evalverdict.scores.mean import bounds_of
 from evalverdict.scores.system import System
-from evalverdict.stats.numerics import ROUNDING, generator
+from evalverdict.stats.numerics import ROUNDING, Floats, generator
 from evalverdict.stats.selection import corrected_best, order_by_content
 
 
@@ -22,23 +23,30 @@ class Winner(Record):
     """The favourable end is the usual one; the other uses alpha over the number of systems."""
 
 
+def _residuals(system: System) -> Floats:
+    if isinstance(system, Judged) and system.corrected and system.testable:
+        return np.asarray(system.item_shares - system.item_shares.mean())
+    return system.averaging.residuals(system.item_means)
+
+
 def _corrected_estimate(systems: list[System], sign: int, seed: int) -> float:
     by_name = sorted(systems, key=lambda system: system.name or "")
     averaging, n_items = by_name[0].averaging, by_name[0].layout.n_items
-    if all(system.even for system in systems):
+    if all(system.even and not system.corrected for system in systems):
         totals = np.array([averaging.of_units(each.item_means) for each in by_name])
         sizes = averaging.of_units(np.ones(n_items))
     else:
         # A half moves each estimate by its own residuals, so that its mix of tasks and weights plays no part.
         sizes = np.full(systems[0].n_units, 1 / systems[0].n_units)
-        moves = (averaging.of_units(each.averaging.residuals(each.item_means)) for each in by_name)
+        moves = (averaging.of_units(_residuals(each)) for each in by_name)
         totals = np.array([each.estimate * sizes + move for each, move in zip(by_name, moves, strict=True)])
     order = order_by_content(totals, sizes)
     for row in totals:
         row[:] = sign * row[order]
     tolerance = ROUNDING * systems[0].summary.magnitude
     corrected = sign * float(corrected_best(totals, sizes[order], tolerance, generator(seed)))
-    return min(max(corrected, min(each.summary.low for each in systems)), max(each.summary.high for each in systems))
+    ends = [end for each in systems for end in (each.spread.low, each.spread.high, each.estimate)]
+    return min(max(corrected, min(ends)), max(ends))
 
 
 def winner_of(systems: list[System], sign: int, alpha: float, seed: int) -> Winner:

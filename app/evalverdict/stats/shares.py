@@ -31,6 +31,13 @@ def satterthwaite(*terms: Error) -> Error:
     return Error(whole, np.where(whole > 0, 1 / np.maximum(doubt, 1e-300), terms[0].degrees_of_freedom)[()])
 
 
+def combined_degrees(variances: Floats, degrees: Floats, otherwise: Numeric) -> Numeric:
+    """The same degrees of freedom, for terms that lie along the last axis. `otherwise` is for no variance at all."""
+    total = variances.sum(axis=-1, keepdims=True)
+    doubt = ((variances / np.maximum(total, TINIEST)) ** 2 / degrees).sum(axis=-1)
+    return np.where(doubt > 0, 1 / np.maximum(doubt, 1e-300), otherwise)
+
+
 def _bell_mccaffrey(leverages: Floats, starts: Ints) -> Floats:
     """The degrees of freedom of each stratum's CR2 variance (Bell and McCaffrey 2002): G - 1 for G equal cells."""
     odds = leverages**2 / np.maximum(1 - leverages, _ALONE)
@@ -66,7 +73,7 @@ class Averaging:
         self.starts = np.searchsorted(self._cell_stratum, np.arange(len(between)))
         """Where each stratum's cells begin."""
         self._counts = np.diff(self.starts, append=self.n_cells)
-        self._leverages = self._of_cells(self._within)
+        self._leverages = self.of_cells(self._within)
         alone = np.maximum.reduceat(self._leverages, self.starts) > 1 - _ALONE
         self.alone, self._measured = alone & (self._between > 0), ~alone & (self._between > 0)
         self.spanned = None
@@ -74,7 +81,7 @@ class Averaging:
         if clusters is not None and self._cells is not None and self._cells.count > clusters.count:
             self.spanned = Clusters(clusters.of_item[self._cells.members])
 
-    def _of_cells(self, values: Floats) -> Floats:
+    def of_cells(self, values: Floats) -> Floats:
         return values if self._cells is None else self._cells.totals(values)
 
     def of_units(self, values: Floats) -> Floats:
@@ -129,7 +136,7 @@ class Averaging:
 
     def shares(self, values: Floats, *, by_count: bool = False) -> Floats:
         """Each cell's share of the error, corrected for its leverage (CR2), or `by_count` of the cells (CR1)."""
-        shares: Floats = self._of_cells(self.residuals(values)) / (
+        shares: Floats = self.of_cells(self.residuals(values)) / (
             self._shrinkage_by_count if by_count else self._shrinkage
         )
         if self.alone.any():
@@ -174,9 +181,7 @@ class Averaging:
             added = self.alone * np.maximum(pooled * concentrations - squares, 0)
             squares, whole = squares + added, whole + added.sum(axis=-1)
             degrees = np.where(self.alone, pooled_degrees, degrees)
-        total = squares.sum(axis=-1, keepdims=True)
-        doubt = ((squares / np.maximum(total, TINIEST)) ** 2 / degrees).sum(axis=-1)
-        combined = np.where(doubt > 0, 1 / np.maximum(doubt, 1e-300), self.degrees)
+        combined = combined_degrees(squares, degrees, self.degrees)
         # Strata that share clusters are not independent, and together know no more than those clusters do.
         return Error(np.sqrt(whole), combined if self.spanned is None else np.minimum(combined, self.degrees))
 

@@ -1,10 +1,12 @@
 """A verdict on two systems from their scores on items. The data choose the method."""
 
 import math
+from functools import partial
 
 import numpy as np
 
 from evalverdict.analyses.comparisons.further_columns import MetricComparison, further_columns
+from evalverdict.analyses.comparisons.judges import correlation_between, judge_caveats, with_advice_on_labels
 from evalverdict.analyses.comparisons.rules import ComparisonRules, ItemLoopRules
 from evalverdict.analyses.comparisons.tasks import disagreement_caveats, shared_tasks
 from evalverdict.analyses.task_verdicts import regression_caveats, task_rules, task_verdicts
@@ -21,14 +23,17 @@ from evalverdict.decision.ruling import rule_on
 from evalverdict.decision.table import Ruling
 from evalverdict.decision.verdict import Outcome, Verdict
 from evalverdict.scores.alignment import Aligned, align, align_apart, label
+from evalverdict.scores.choice import uneven_method
 from evalverdict.scores.item_tests import ItemTest, magnitude, paired_test, sequential_test, unpaired_test
+from evalverdict.scores.judged import METHOD
 from evalverdict.scores.mean import MeanResult, mean_of
 from evalverdict.scores.paired_table import PairedTable
 from evalverdict.scores.scores import Missing, Scores, count_tasks
 from evalverdict.scores.system import System
 from evalverdict.scores.weaknesses import shared_design_caveats
-from evalverdict.stats.moments import correlation
 from evalverdict.stats.numerics import shared_pass_mark
+
+_AVERAGES: dict[str | None, str] = {"stratified_t": "mean over tasks", "weighted_t": "weighted mean"}
 
 
 class ComparisonRequest(ComparisonRules, ItemLoopRules):
@@ -73,6 +78,16 @@ class ComparisonRequest(ComparisonRules, ItemLoopRules):
                     message = f"A guardrail needs this column; the {name} has {listing(columns) or 'no `metrics`'}"
                     raise Refusal.at(pointer_to(name, "metrics", guardrail.name), message)
 
+    @across_fields
+    def _check_labels(self) -> None:
+        if all(side.human_scores is None for side in self.sides.values()):
+            return
+        if self.sequential:
+            raise Refusal.at("/sequential", "A judge that `human_scores` correct has no such test; plan a fixed size")
+        if self.sides_with_column():
+            message = "Names a column of `metrics`, and `human_scores` are labels for `scores`; leave one of them out"
+            raise Refusal.at("/metric", message)
+
     def workload(self) -> Workload:
         advice = "use fewer `metrics`, guardrails or tasks, or a shorter `hypothesis_id`"
         sides = combined((self.baseline.workload(), self.candidate.workload()), advice)
@@ -80,6 +95,7 @@ class ComparisonRequest(ComparisonRules, ItemLoopRules):
         bets = 0.003 + 3e-6 * sides.scores if self.sequential else 0.0
         seconds = sides.seconds * (1 + 2 * (self.missing is Missing.DROP)) + tests * (0.002 + 1e-7 * sides.scores)
         tasks = count_tasks([self.baseline, self.candidate])
+        seconds *= 1 if self.baseline.human_scores is None else 2
         memory = self.echo_bytes() + tasks * (15_000 + self.echo_bytes() / (1 + len(self.guardrails)))
         return sides._replace(seconds=seconds + bets * (2 if tasks else 1) + 0.004 * tasks, memory=memory)
 
@@ -94,7 +110,10 @@ class Comparison(Verdict):
     counts: PairedTable | None
     """The 2x2 table, for paired 0/1 scores with one sample an item."""
     correlation: float | None
-    """Between the two sides' item means; null when unpaired or when a side does not vary."""
+    """Between the two sides' item means; null when unpaired or when a side does not vary.
+
+    With `human_scores` it is between the labels, on the items that have both.
+    """
     item_only_interval: Interval | None
     """With replicates: the interval as if these example sets were the only ones of interest."""
     metrics: dict[str, MetricComparison]
@@ -158,7 +177,8 @@ def _measure(
         fewest=math.ceil(max(chosen.fewest_units, 3) * n / units),
         dropped=dropped,
         shrinks=chosen.item_only is None,
-        average={"stratified_t": "mean over tasks", "weighted_t": "weighted mean"}.get(chosen.method, "mean"),
+        average="corrected " * (chosen.method == METHOD)
+        + _AVERAGES.get(uneven_method(own[0]) or uneven_method(own[1]), "mean"),
     )
     return measured, chosen
 
@@ -180,13 +200,16 @@ def _task_case(request: ComparisonRequest, spec: MetricSpec, systems: list[Syste
     return Case(rules, spec, measured, [])
 
 
+def _outcome(request: ComparisonRequest, spec: MetricSpec, systems: list[System]) -> Outcome:
+    return Ruling.of(Case(request, spec, _measure(request, spec, systems, 0)[0], [])).outcome
+
+
 def _depends_on_missing(request: ComparisonRequest, spec: MetricSpec, aligned: Aligned, found: Outcome) -> list[Caveat]:
     unit = shared_pass_mark(*(system.mark for system in aligned.systems))
     if request.missing is not Missing.DROP or not aligned.warnings or unit is None or spec.scale is Scale.LOG:
         return []
     for fills in ([0.0, unit], [unit, 0.0]):
-        measured, _ = _measure(request, spec, _aligned(request, fills).systems, 0)
-        if (other := Ruling.of(Case(request, spec, measured, [])).outcome) is not found:
+        if (other := _outcome(request, spec, _aligned(request, fills).systems)) is not found:
             message = f"The missing scores could make the verdict {quoted(other)}. Rerun them before acting on it."
             return [caveat("verdict_depends_on_missing", message)]
     return []
@@ -229,11 +252,12 @@ def compare(request: ComparisonRequest) -> Comparison:
         *_misspelt_metric(request),
         *aligned.warnings,
         *_depends_on_missing(request, spec, aligned, verdict.verdict),
+        *judge_caveats(systems, verdict, partial(_outcome, request, spec)),
         *regression_caveats(verdict.tasks or []),
         *disagreement_caveats(systems, spec.scale, measured.test.difference),
         *unshared,
         *_layout_caveats(systems),
-        *verdict.warnings,
+        *with_advice_on_labels(verdict.warnings, systems, verdict.next_step.n_needed),
         *column_warnings,
     ]
     if verdict.detectable_difference is None and chosen.test.rests_on_disagreements:
@@ -244,7 +268,7 @@ def compare(request: ComparisonRequest) -> Comparison:
         baseline=mean_of(systems[0], 1 - request.alpha, request.alpha),
         candidate=mean_of(systems[1], 1 - request.alpha, request.alpha),
         counts=chosen.table,
-        correlation=correlation(*((each.item_means, each.summary) for each in systems)) if request.paired else None,
+        correlation=correlation_between(*systems) if request.paired else None,
         item_only_interval=interval_of(chosen.item_only.bounds(alpha) if chosen.item_only else None, 1 - alpha),
         metrics=columns,
     )

@@ -1,7 +1,5 @@
 """What a comparison checks and says of its systems' tasks."""
 
-from dataclasses import replace
-
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.results import Caveat, caveat
 from evalverdict.contract.scale import Scale
@@ -28,7 +26,7 @@ def shared_tasks(baseline: System, candidate: System, *, by_task: bool) -> tuple
 def disagreement_caveats(systems: list[System], scale: Scale, difference: float) -> list[Caveat]:
     if len(systems[0].of_tasks) < 2 or systems[0].of_tasks.keys() != systems[1].of_tasks.keys():
         return []
-    before, after = (replace(each, layout=each.layout.with_other_average()).on_scale(scale, "") for each in systems)
+    before, after = (each.laid_out(each.layout.with_other_average()).on_scale(scale, "") for each in systems)
     other = after.estimate - before.estimate
     if not difference or abs(other) <= ROUNDING * magnitude(before, after) or (other > 0) == (difference > 0):
         return []

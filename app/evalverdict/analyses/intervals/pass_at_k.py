@@ -31,6 +31,8 @@ class PassAtKRequest(MeanRequest):
             raise Refusal.at("/replicates", "pass@k is defined for one prompt; send each replicate by itself")
         if self.weights is not None:
             raise Refusal.at("/weights", "pass@k counts every item of a task alike; leave them out")
+        if self.human_scores is not None:
+            raise Refusal.at("/human_scores", "pass@k has no correction for a judge; send the labelled items' labels")
         zero_one_unit({"/scores": np.nan_to_num(self.scores)})
 
 

@@ -68,7 +68,10 @@ class BudgetPlan(Result):
 def _variances(request: BudgetRequest) -> tuple[float, float, list[Caveat]]:
     if request.pilot is None:
         return request.between_item_variance or 0.0, request.within_item_variance or 0.0, []
-    (pilot,), warnings, _ = align({"/pilot": request.pilot}, request)
+    (pilot,), warnings, _ = align({"/pilot": request.pilot.model_copy(update={"human_scores": None})}, request)
+    if request.pilot.human_scores is not None:
+        message = "The plan is for the judge's own scores, and leaves `human_scores` out. Budget for labels apart."
+        warnings.append(caveat("structure_ignored", message))
     if pilot.item_of is None or pilot.summary.n < 2:
         raise Refusal.at("/pilot/items", "A pilot needs at least 2 items, and repeated ids for several samples of them")
     between, within = variance_components(pilot.scores, pilot.item_of)

@@ -10,6 +10,7 @@ from evalverdict.api.openapi import FORM, as_form, example
 from evalverdict.api.route import work_router
 from evalverdict.api.work.signatures import Reports, ServiceLimits
 from evalverdict.contract.requests import Request
+from evalverdict.reports.content.battles import battles_report
 from evalverdict.reports.content.files import files_report
 from evalverdict.reports.content.verdicts import runs_report
 
@@ -18,6 +19,7 @@ router = work_router("files")
 _UPLOADS = {"type": "array", "minItems": 1, "items": {"type": "string", "format": "binary"}}
 _SCORES = "item,system,score\nq1,old,0\nq2,old,1\nq3,old,0\nq1,new,1\nq2,new,1\nq3,new,0\n"
 _RUNS = "system,seed,loss\nold,1,3.3\nold,2,3.4\nold,3,3.3\nnew,1,3.1\nnew,2,3.25\nnew,3,3.12\n"
+_BATTLES = "model_a,model_b,winner\nold,new,model_b\nnew,old,model_a\nold,new,tie\nnew,old,model_b\n"
 
 
 class _Files(Request):
@@ -27,13 +29,17 @@ class _Files(Request):
     """Result files. A name may include its folder, which names an lm-evaluation-harness system."""
 
 
-# Generated clients know the two forms by these names.
+# Generated clients know the forms by these names.
 class ScoreFileOptions(ev.ScoreFileOptions, _Files):
     __doc__ = ev.ScoreFileOptions.__doc__
 
 
 class RunFileOptions(ev.RunFileOptions, _Files):
     __doc__ = ev.RunFileOptions.__doc__
+
+
+class BattleFileOptions(ev.BattleFileOptions, _Files):
+    __doc__ = ev.BattleFileOptions.__doc__
 
 
 @router.post(
@@ -58,3 +64,16 @@ def judge_files(
     judged = ev.judge_files(form.files, form, limits)
     reports.offer(runs_report, *judged)
     return judged.verdict
+
+
+@router.post(
+    "/battles",
+    summary="Rate the systems in a table of battles",
+    openapi_extra=example({"files": [_BATTLES], "baseline_name": "old"}, FORM),
+)
+def rank_battle_files(
+    form: Annotated[BattleFileOptions, Form(media_type=FORM)], limits: ServiceLimits, reports: Reports
+) -> ev.BattleRanking:
+    ranking = ev.rank_battle_files(form.files, form, limits)
+    reports.offer(battles_report, ranking)
+    return ranking

@@ -14,7 +14,7 @@ from evalverdict.api.work.signatures import Endpoint, Reporter, signature_of
 from evalverdict.contract.limits import Limits
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import Request, parse
-from evalverdict.readers.options import FileOptions
+from evalverdict.readers.options import TableOptions
 from evalverdict.readers.source import NO_ROOM
 from evalverdict.reports.writers.html import as_html
 from evalverdict.reports.writers.markdown import as_markdown
@@ -34,7 +34,7 @@ def answer(job: Job, limits: Limits, seconds: float = math.inf) -> Reply | None:
     signature = signature_of(job.endpoint)
     try:
         if signature.takes_files:
-            return _answer_form(job, cast(type[FileOptions], signature.model), limits)
+            return _answer_form(job, cast(type[TableOptions], signature.model), limits)
         request = _admitted(job, signature.model, limits, seconds - (job.reply_type != JSON) * _REPORT_SECONDS)
         return None if request is None else _reply(job, request, limits)
     except Refusal as refusal:
@@ -63,7 +63,7 @@ def _json(body: bytes | Path, limits: Limits) -> Any:
         raise Refusal("malformed_json", f"The body is not JSON: {error}. {fix}.") from None
 
 
-def _answer_form(job: Job, model: type[FileOptions], limits: Limits) -> Reply:
+def _answer_form(job: Job, model: type[TableOptions], limits: Limits) -> Reply:
     try:
         scratch = tempfile.TemporaryDirectory(dir=job.body.parent if isinstance(job.body, Path) else None)
     except OSError:

@@ -67,7 +67,7 @@ def without_copies(sources: Sequence[Source], reading: Reading) -> list[Source]:
 def holding_named_columns(tables: list[Table], reading: Reading) -> list[Table]:
     """Without the strays, and the logs of other tasks, that lack a column which the options pick from the rest."""
     options = reading.options
-    named = [options.system_column, getattr(options, "item_column", None), *options.conditions()]
+    named = [*(getattr(options, name, None) for name in ("system_column", "item_column")), *options.conditions()]
     for wanted in filter(None, [options.metrics(), *([name] for name in named if name)]):
         name = wanted[0]
         holding = {id(table): table for table in tables if names.first_matching(wanted, table.columns)}
@@ -89,7 +89,7 @@ def holding_named_columns(tables: list[Table], reading: Reading) -> list[Table]:
         strays.skip_beside(kept)
         if other_tasks:
             message = f"Left out the logs of {listing(other_tasks)}, which have no {quoted(name)}."
-            fix = "Add their metric to `metric`, after a comma" if name == options.metric else "Read them apart"
+            fix = "Add their metric to `metric`, after a comma" if name in options.metrics() else "Read them apart"
             reading.warnings.append(caveat("skipped_file", f"{message} {fix}."))
         tables = kept
     return tables

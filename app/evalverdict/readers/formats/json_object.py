@@ -76,7 +76,9 @@ def _chosen(file: str, root: Record, found: list[Place], reading: Reading) -> Pl
         folded(value) for name, value in options if value and name.endswith("_column")
     }
     keyed = [place for place in scored if place.has(keys)]
-    own_score = names.first_matching(options.metrics(), whole.fields) if options.metric else any(whole.fields.values())
+    own_score = (
+        names.first_matching(options.metrics(), whole.fields) if options.metrics() else any(whole.fields.values())
+    )
     is_record = own_score and not any(place.path == () for place in found)
     if not keyed and is_record and (reading.of_runs or (whole.has(keys) and not holding)):
         return None
@@ -95,7 +97,7 @@ def _check_one_record(file: str, whole: Place, on_request: list[str], reading: R
     if values and all(isinstance(value, list | dict) for value in values) and not on_request:
         raise no_results(file, "It is one JSON object with no records inside. Give a list of objects, one a result")
     totals = sum(whole.fields.values()) > 1 and not whole.has(frozenset(names.SYSTEM))
-    if totals and not (reading.of_runs or options.metric or getattr(options, "layout", None) is Layout.WIDE):
+    if totals and not (reading.of_runs or options.metrics() or getattr(options, "layout", None) is Layout.WIDE):
         cause = "It holds only totals or settings. Send the file with a score for each item"
         raise no_results(file, cause + ", unless its keys are the items" * bool(on_request), "records", on_request)
 

@@ -15,6 +15,8 @@ def without_placeholders(systems: Systems, metric: str, reading: Reading) -> Sys
     """Rows go only where the file shows that its own tool left them out."""
     kept, doubtful = {}, dict[str, None]()
     for part in all_parts(systems):
+        if part.labels is not None and set(part.labels[part.labels < 0]) == {-1} and (part.labels > 0).any():
+            doubtful[part.table.file] = None
         marked = part.scores == -1
         if not marked.any() or marked.all():
             continue

@@ -76,6 +76,9 @@ def whole_headline(parts: list[Part]) -> Headline | None:
 def reported(parts: list[Part], mean: MeanResult) -> tuple[Reported | None, list[Caveat]]:
     """Where no one headline covers a system's tasks, each task is checked against its own."""
     whole = whole_headline(parts)
+    if mean.judge:
+        # The tool's figure is that of its judge.
+        mean = mean.model_copy(update={"estimate": mean.judge.estimate, "interval": None})
     checks = (
         [(parts[0], mean.estimate, whole)]
         if whole

@@ -29,6 +29,7 @@ class Part:
     settled: bool = False
     """Whether its name is final, so that another part with its name and task is a repeat."""
     weights: Floats | None = None
+    labels: Floats | None = None
 
     @cached_property
     def tasks(self) -> set[str]:
@@ -36,8 +37,9 @@ class Part:
 
     def keeping(self, rows: Flags) -> "Part":
         metrics = {name: values[rows] for name, values in self.metrics.items()}
-        weights = None if self.weights is None else self.weights[rows]
-        return replace(self, ids=self.ids.filter(rows), scores=self.scores[rows], metrics=metrics, weights=weights)
+        weights, labels = (None if column is None else column[rows] for column in (self.weights, self.labels))
+        kept = replace(self, ids=self.ids.filter(rows), scores=self.scores[rows], metrics=metrics)
+        return replace(kept, weights=weights, labels=labels)
 
 
 Systems = dict[str, list[Part]]

@@ -42,6 +42,8 @@ def as_scores(systems: Systems, further: Collection[str], tasks: TaskColumn) -> 
         if any(part.weights is not None for part in parts):
             weights = [np.ones(len(part.scores)) if part.weights is None else part.weights for part in parts]
             fields[-1]["weights"] = _joined(weights)
+        if labels := [part.labels for part in parts if part.labels is not None]:
+            fields[-1]["human_scores"] = _joined(labels)
     return fields
 
 

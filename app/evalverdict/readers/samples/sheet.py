@@ -15,11 +15,11 @@ from evalverdict.readers.tables.table import Table
 class Sheet:
     def __init__(self, table: Table, options: ScoreFileOptions, *, ids_name_attempts: bool) -> None:
         self.options, self.warnings = options, list[Caveat]()
-        self.cluster, self.replicate, self.slice, self.weight = (
+        self.cluster, self.replicate, self.slice, self.weight, self.human = (
             roles.role_column(table, options, f"{role}_column", ())
-            for role in ("cluster", "replicate", "task", "weight")
+            for role in ("cluster", "replicate", "task", "weight", "human")
         )
-        design = {self.cluster, self.replicate, self.slice, self.weight}
+        design = {self.cluster, self.replicate, self.slice, self.weight, self.human}
         attempts = names.matching("id", table.columns) if ids_name_attempts else []
         not_items = {*design, *attempts, *names.matching(options.system_column or "", table.columns)}
         self.item = item_columns.named_or_usual(table, options, not_items)
@@ -33,7 +33,7 @@ class Sheet:
             # A log numbers its items through its whole task, but a table may number them afresh in each slice.
             self.tasks.append(self.slice)
         if self.item is None and options.item_column is None:
-            groups = [*self.tasks, *filter(None, {self.system, *design} - {*self.tasks, self.weight})]
+            groups = [*self.tasks, *filter(None, {self.system, *design} - {*self.tasks, self.weight, self.human})]
             self.item = self.seed = item_columns.distinct_seeds(table, groups)
             self.item = self.item or (None if self.system else item_columns.row_labels(table, design))
             self.tasks = [column for column in self.tasks if column != self.item]

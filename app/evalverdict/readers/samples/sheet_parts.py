@@ -36,6 +36,7 @@ def parts_of(sheet: Sheet, metrics: list[str]) -> list[Part]:
         further, left_out = _further(sheet, columns)
     column = columns[0] if len(columns) == 1 else ""
     weights = _weights(sheet, sheet.weight or table.meaning(column).weights, scores)
+    labels = _labels_of_people(sheet, columns)
     stem = path_of(table.file).stem
     systems = roles.system_names(table, sheet.system) if sheet.system else pl.repeat(stem, len(scores), eager=True)
     groups = pl.DataFrame({"name": systems}).with_row_index().group_by("name", maintain_order=True).agg("index")
@@ -45,7 +46,22 @@ def parts_of(sheet: Sheet, metrics: list[str]) -> list[Part]:
         own, meaning = {key: values[rows] for key, values in further.items()}, _meaning(sheet, column, rows)
         parts.append(Part(name, table, ids[rows], scores[rows], own, not sheet.system, left_out, meaning))
         parts[-1].weights = None if weights is None else weights[rows]
+        parts[-1].labels = None if labels is None else labels[rows]
     return parts
+
+
+def _labels_of_people(sheet: Sheet, judged: list[str]) -> Floats | None:
+    if sheet.human in judged:
+        raise Refusal.at("/human_column", "Is the judged column; set `metric` to the judge's scores, or leave it out")
+    if sheet.human is not None:
+        return _scores(sheet, sheet.human)
+    if not any(names.plain(column) in names.HUMAN for column in judged):
+        for column in (column for column in sheet.candidates if names.plain(column) in names.HUMAN):
+            message = (
+                f"The column {quoted(column)} did not correct the scores. If they are a judge's, set `human_column`."
+            )
+            sheet.warnings.append(caveat("unused_column", message))
+    return None
 
 
 def _judged(sheet: Sheet, ids: pl.DataFrame, metrics: list[str]) -> tuple[list[str], Floats]:
@@ -148,6 +164,9 @@ def _further(sheet: Sheet, judged: list[str]) -> tuple[dict[str, Floats], list[s
 
 
 def _wide_parts(sheet: Sheet, ids: pl.DataFrame) -> list[Part]:
+    if sheet.human:
+        cause = "Each system needs labels of its own, so give one score a row with its system, or set `metric`"
+        raise unreadable(sheet.table.file, f"It was read with a system in each column. {cause}", "human_column")
     if not sheet.candidates:
         raise unreadable(sheet.table.file, "It has no column of numbers. If its scores are words, set `score_values`")
     if sheet.options.layout is None:

@@ -1,13 +1,11 @@
 """From files to systems, step by step."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import polars as pl
 
 from evalverdict.contract.results import Caveat, caveat
 from evalverdict.readers.folders.strays import Strays
-from evalverdict.readers.formats.reading import read_tables
 from evalverdict.readers.options import ScoreFileOptions
 from evalverdict.readers.reading import Reading
 from evalverdict.readers.samples.documents import paired_by_question
@@ -23,18 +21,18 @@ from evalverdict.readers.samples.sheet import Sheet
 from evalverdict.readers.samples.sheet_parts import parts_of
 from evalverdict.readers.samples.subsets import with_subsets_joined
 from evalverdict.readers.samples.unlisted import with_unlisted
-from evalverdict.readers.source import Source, ambiguous, no_results
+from evalverdict.readers.source import ambiguous, no_results
 from evalverdict.readers.tables import loops, names, roles
 from evalverdict.readers.tables.rows import selected
-from evalverdict.readers.tables.table import Shape
+from evalverdict.readers.tables.table import Shape, Table
 
 
 class ScoreFiles:
     """All the systems that some files hold."""
 
-    def __init__(self, sources: Sequence[Source], options: ScoreFileOptions, reading: Reading) -> None:
+    def __init__(self, read: list[Table], options: ScoreFileOptions, reading: Reading) -> None:
         self._options, self._reading = options, reading
-        tables = one_filter(selected(read_tables(sources, reading), options), options.filters(), reading)
+        tables = one_filter(selected(read, options), options.filters(), reading)
         by_attempt = ids_name_attempts(tables, options)
         sheets = [Sheet(table, options, ids_name_attempts=by_attempt) for table in reduced(tables, options, reading)]
         self._sheets = sheets = self._with_scores(sheets)

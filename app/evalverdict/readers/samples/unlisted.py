@@ -45,11 +45,9 @@ def _unlisted(part: Part, options: ScoreFileOptions) -> Unlisted | None:
 
 def _total(parts: list[Part], totals: list[int], options: ScoreFileOptions) -> int:
     of_items = options.cluster_column, options.replicate_column, options.task_column, options.weight_column
-    if any(of_items) or any(len(part.tasks) > 1 for part in parts):
-        cause = (
-            "The items that it does not list have no cluster, replicate, task or weight. Send a score for every item"
-        )
-        raise unreadable(parts[0].table.file, cause)
+    if any(of_items) or options.human_column or any(len(part.tasks) > 1 for part in parts):
+        cause = "The items that it does not list have no cluster, replicate, task, weight or label"
+        raise unreadable(parts[0].table.file, f"{cause}. Send a score for every item")
     for part, total in zip(parts, totals, strict=True):
         if total != totals[0]:
             counts = f"{quoted(parts[0].table.file)} ran {totals[0]:,} items and {quoted(part.table.file)} {total:,}"

@@ -27,6 +27,7 @@ class TableBuilder:
     def __init__(self, source: Source, reading: Reading) -> None:
         self.source, self._reading, self.shape = source, reading, Shape.FLAT
         self._named = {folded(name) for name in reading.options.named_columns()}
+        self._measured = set(reading.options.text_columns())
         self._seen: dict[str, None] = {}
         self._text: set[str] = set()
         self._kept = {DOCUMENT}
@@ -56,6 +57,8 @@ class TableBuilder:
 
     def add(self, columns: dict[str, pl.Series], lines: list[int]) -> None:
         frame = pl.DataFrame({names.held(name): cells for name, cells in columns.items()}).select(_cleaned(pl.all()))
+        if measured := [name for name in frame.columns if folded(name) in self._measured]:
+            frame = frame.with_columns(pl.col(measured).str.len_chars().fill_null(0).cast(pl.String))
         for column in frame:
             telling = column.count() >= 500 or column.estimated_size() > 2 * _BATCH_CHARACTERS
             if telling and column.name not in self._kept and not self._is_key(column.name):

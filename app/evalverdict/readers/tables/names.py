@@ -23,9 +23,24 @@ INPUT = ("question", "problem", "user_input", "instruction", "input")
 MEANS = ("accuracy", "acc", "score", "reward")
 ANSWER = ("answer", "response", "output", "actual_output", "model_output", "completion", "prediction", "generation")
 RIGHT_ANSWER = ("target", "gold", "ground_truth", "expected_output")
+HUMAN = ("human", "human_score", "human_scores", "human_label", "human_rating")
 OF_RUNS = (*SYSTEM, *SEED, *TERMINAL)
 KEYS = frozenset({*SYSTEM, *ITEM, *ITEM_OTHERWISE, *TASK, *SEED, *TERMINAL})
 NEVER_SCORES = frozenset({*KEYS, *DESIGN, *COUNTERS})
+
+
+def pairs(name: str) -> list[tuple[str, str]]:
+    """The ways to name a battle's two columns of one thing."""
+    marks = [("a", "b"), ("1", "2"), ("left", "right"), ("first", "second")]
+    shapes = ("{name}_{mark}", "{name}{mark}", "{mark}_{name}")
+    return [(shape.format(name=name, mark=a), shape.format(name=name, mark=b)) for a, b in marks for shape in shapes]
+
+
+SIDES = (*pairs("model"), *pairs("system"), *pairs("generator"), ("left", "right"), ("first", "second"))
+OUTCOME = ("winner", "outcome", "outcomes", "preference")
+ONE_HOT_OUTCOME = ("winner_model_a", "winner_model_b", "winner_tie")
+PROMPT = ("prompt", "prompt_id", "instruction", "question", "question_id", "item", "item_id", "cluster", "cluster_id")
+LENGTH = "length"
 
 _PREFIX = re.compile(r"^(metrics|params|metadata|tags|measured|namedScores)\.", re.IGNORECASE)
 

@@ -1,7 +1,7 @@
 """Which column means what. Whatever has several readings is refused."""
 
 import unicodedata
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import polars as pl
 
@@ -9,7 +9,7 @@ from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.results import Caveat, caveat
 from evalverdict.contract.text import folded, listing, quoted
 from evalverdict.decision.criteria import Direction
-from evalverdict.readers.options import FileOptions
+from evalverdict.readers.options import FileOptions, TableOptions
 from evalverdict.readers.source import ambiguous, no_results, unreadable
 from evalverdict.readers.tables import names
 from evalverdict.readers.tables.cells import mostly_numbers
@@ -36,7 +36,7 @@ def named_column(table: Table, name: str, option: str, choices: Sequence[str] | 
 
 
 def role_column(
-    table: Table, options: FileOptions, option: str, usual: Sequence[str], taken: Collection[str | None] = ()
+    table: Table, options: TableOptions, option: str, usual: Sequence[str], taken: Collection[str | None] = ()
 ) -> str | None:
     """The column that the option names, or else the one with a usual name."""
     if given := getattr(options, option):
@@ -135,16 +135,22 @@ def filled(table: Table, column: str) -> pl.Series:
 
 def system_names(table: Table, column: str) -> pl.Series:
     cells = filled(table, column)
-    if table.log:
-        # A tool does not mistype: its names that differ in case alone are different systems.
-        return cells
-    spellings: dict[str, str] = {}
-    for name in cells.unique(maintain_order=True):
-        plain = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-        if (other := spellings.setdefault(plain, name)) != name:
-            cause = f"has the system {quoted(name)}, and others have {quoted(other)}. Spell one system one way"
-            raise table.fault_at(cells == name, cause)
+    # A tool does not mistype: its names that differ in case alone are different systems.
+    if not table.log:
+        spelt_one_way([(table, column)])
     return cells
+
+
+def spelt_one_way(columns: Iterable[tuple[Table, str]]) -> Collection[str]:
+    """The systems that these columns name."""
+    spellings: dict[str, str] = {}
+    for table, column in columns:
+        for name in table.frame[column].unique(maintain_order=True):
+            plain = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+            if (other := spellings.setdefault(plain, name)) != name:
+                cause = f"has the system {quoted(name)}, and others have {quoted(other)}. Spell one system one way"
+                raise table.fault_at(table.frame[column] == name, cause)
+    return spellings.values()
 
 
 def named_system(file: str, name: str, systems: Sequence[str], option: str) -> str:

@@ -7,7 +7,7 @@ import polars as pl
 
 from evalverdict.contract.results import caveat
 from evalverdict.contract.text import counted, quoted
-from evalverdict.readers.options import FileOptions
+from evalverdict.readers.options import TableOptions
 from evalverdict.readers.source import unreadable
 from evalverdict.readers.tables.roles import named_column, offered
 from evalverdict.readers.tables.table import LINE, UNNAMED, Table
@@ -15,7 +15,7 @@ from evalverdict.readers.tables.table import LINE, UNNAMED, Table
 _SUMMARY = r"(?i)^(grand |sub-?)?(totals?|sum|mean|average|avg|overall|median|std|sd|stdev|count):?$"
 
 
-def selected(tables: list[Table], options: FileOptions) -> list[Table]:
+def selected(tables: list[Table], options: TableOptions) -> list[Table]:
     """The tables that `where` leaves rows in, with those rows."""
     for name, values in options.conditions().items():
         columns = [(table, table.frame[named_column(table, name, "where", _conditions(table))]) for table in tables]

@@ -6,12 +6,12 @@ from decimal import Decimal
 
 import polars as pl
 
-from evalverdict.readers.options import FileOptions
+from evalverdict.readers.options import TableOptions
 from evalverdict.readers.tables import names, roles
 from evalverdict.readers.tables.table import Table
 
 
-def with_values(table: Table, options: FileOptions) -> Table:
+def with_values(table: Table, options: TableOptions) -> Table:
     given, grades = options.values_of_words(), table.log.grades if table.log else {}
     if not given and not grades:
         return table
@@ -25,8 +25,8 @@ def with_values(table: Table, options: FileOptions) -> Table:
     return replace(table, frame=frame.with_columns(columns))
 
 
-def _judged(table: Table, options: FileOptions) -> set[str]:
-    metrics = {*options.metrics(), *(guardrail.name for guardrail in options.guardrails)}
+def _judged(table: Table, options: TableOptions) -> set[str]:
+    metrics = set(options.score_columns())
     named = {name: names.matching(name, table.columns) for name in options.named_columns()}
     judged = {column for name, found in named.items() if name in metrics for column in found}
     if names.first_matching(options.metrics(), table.columns):

@@ -21,7 +21,7 @@ def files_report(result: ScoreFileResult) -> Report:
 
 def _in_own_terms(result: ScoreFileResult) -> list[Section]:
     """Only where the tool's figure is not the mean, as a perplexity is not."""
-    figures = [(each, each.reported) for each in result.systems if each.reported]
+    figures = [(each, each.reported) for each in result.systems if each.reported and not each.judge]
     if all(own.estimate == each.estimate for each, own in figures):
         return []
     written = column_format([own.estimate for _, own in figures], 4)

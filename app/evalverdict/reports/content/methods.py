@@ -15,6 +15,8 @@ _WORDS = {
     "sequential_t": "Gaussian-mixture t-test, valid however often you look",
     "sequential_pooled_t": "Gaussian-mixture t-test with the noise of both sides pooled, valid however often you look",
     "sequential_bets": "A mixture of fixed bets, valid however often you look",
+    "prediction_powered": "Prediction-powered inference: the judge's scores, corrected by a line through the labels",
+    "bradley_terry": "Bradley-Terry ratings on the Elo scale, with sandwich standard errors",
     "mixed": "The test that suits each pair's scores",
     "wilson": "Wilson's interval",
     "clustered_wilson": "Wilson's interval at the effective sample size",

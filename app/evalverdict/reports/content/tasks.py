@@ -14,7 +14,7 @@ _MOST_COLUMNS, _MOST_TITLE_CHARACTERS = 8, 100
 
 
 def average_in_words(mean: MeanResult) -> str:
-    if mean.method == "stratified_t":
+    if mean.method == "stratified_t" or (mean.judge and mean.judge.by_task):
         return "The average is over tasks, whatever their sizes."
     return "The average is over items, so a larger task counts for more."
 

@@ -10,6 +10,7 @@ from evalverdict.contract.text import confidence_label, counted, digits_to_tell_
 from evalverdict.decision.criteria import ImprovementMode
 from evalverdict.decision.verdict import Judgement, Outcome, Verdict
 from evalverdict.reports.content.charts import Axis, EffectChart, SeedChart, Span
+from evalverdict.reports.content.judges import judge_section
 from evalverdict.reports.content.methods import in_words
 from evalverdict.reports.content.report import Grid, Report, Section, column_format, ends, figure
 from evalverdict.reports.content.tasks import average_in_words, task_differences
@@ -76,6 +77,7 @@ def comparison_report(result: Comparison) -> Report:
         for name, side in zip(names, (result.baseline, result.candidate), strict=True)
     ]
     evidence = [Section("Systems", grid=Grid(["System", "Mean", f"{level} CI", "Items", "Scores"], rows))]
+    evidence += judge_section([result.baseline, result.candidate], names)
     evidence += task_differences(result, average_in_words(result.baseline))
     if table := result.counts:
         cells = [

@@ -1,0 +1,86 @@
+"""Tables with one battle a row, such as an arena's votes and AlpacaEval's annotations."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from evalverdict.analyses.battles.ranking import BattleRanking, rank_battles
+from evalverdict.analyses.battles.request import BattleRules, BattlesRequest
+from evalverdict.contract.limits import Limits
+from evalverdict.contract.requests import parse
+from evalverdict.contract.results import caveat
+from evalverdict.contract.text import counted
+from evalverdict.readers.battles.columns import covariate, prompts, side_columns
+from evalverdict.readers.battles.outcomes import outcomes_of
+from evalverdict.readers.folders.strays import Strays
+from evalverdict.readers.formats.reading import read_tables
+from evalverdict.readers.options import BattleFileOptions
+from evalverdict.readers.reading import Reading
+from evalverdict.readers.source import Source, no_results
+from evalverdict.readers.tables import roles
+from evalverdict.readers.tables.rows import selected, with_gaps, without_summaries
+from evalverdict.readers.tables.table import LINE, Table
+from evalverdict.stats.numerics import Floats
+
+
+class _Votes(NamedTuple):
+    table: Table
+    sides: tuple[str, str]
+    outcomes: Floats
+
+
+def rank_battle_files(sources: Sequence[Source], options: BattleFileOptions, limits: Limits) -> BattleRanking:
+    """Reads tables with one battle a row, and rates their systems."""
+    reading = Reading(limits, options)
+    request = parse(BattlesRequest, _fields(sources, options, reading))
+    limits.admit(request.workload())
+    ranking = rank_battles(request)
+    ranking.warnings[:0] = reading.warnings
+    return ranking
+
+
+def _fields(sources: Sequence[Source], options: BattleFileOptions, reading: Reading) -> dict[str, Any]:
+    read = selected(read_tables(sources, reading), options)
+    reading.limits.hold("max_scores", sum(table.frame.height for table in read), "battles")
+    strays, votes = Strays(reading), []
+    for table in read:
+        with strays.noting(table.source):
+            votes.append(_votes(table, options, reading))
+    tables = [each.table for each in votes]
+    strays.skip_beside(tables)
+    reading.warnings += [warning for table in tables for warning in table.warnings]
+    systems = list(roles.spelt_one_way((each.table, side) for each in votes for side in each.sides))
+    reading.limits.hold("max_systems", len(systems), "systems", "Check `first_column` and `second_column`")
+    fields = {name: getattr(options, name) for name in BattleRules.model_fields}
+    for option in filter(fields.get, ("baseline_name", "candidate_name")):
+        fields[option] = roles.named_system(tables[0].file, fields[option], systems, option)
+    outcomes, clusters = np.concatenate([each.outcomes for each in votes]), prompts(tables, options)
+    return fields | {
+        "first": _joined([each.table.frame[each.sides[0]] for each in votes]),
+        "second": _joined([each.table.frame[each.sides[1]] for each in votes]),
+        "outcomes": np.ma.MaskedArray(outcomes, np.isnan(outcomes)),
+        "clusters": clusters and _joined(clusters),
+        "covariates": {
+            name: np.concatenate([covariate(table, name, options) for table in tables])
+            for name in options.covariate_names()
+        },
+    }
+
+
+def _votes(table: Table, options: BattleFileOptions, reading: Reading) -> _Votes:
+    sides = side_columns(table, options)
+    table = with_gaps(without_summaries(table, None, sides[1]), labelled=True)
+    first, second = (roles.filled(table, side) for side in sides)
+    if (alone := first == second).all():
+        raise no_results(table.file, "In all of its battles a system meets itself. Add battles between two")
+    if alone.any():
+        where = table.located(table.frame[LINE].filter(alone))
+        message = f"Left out {counted(int(alone.sum()), 'battle')} of a system with itself, in {where}."
+        table = table.keeping(~alone).warning(caveat("skipped_rows", f"{message} If they are two, name them apart."))
+    return _Votes(table, sides, outcomes_of(table, sides, options))
+
+
+def _joined(columns: list[pl.Series]) -> list[str]:
+    return [cell for cells in columns for cell in cells.to_list()]

@@ -1,0 +1,102 @@
+"""Who won each battle, from the ways that tables say it."""
+
+import numpy as np
+import polars as pl
+
+from evalverdict.contract.text import folded, listing, quoted
+from evalverdict.readers.options import BattleFileOptions, OutcomeKind
+from evalverdict.readers.source import ambiguous, no_results, unreadable
+from evalverdict.readers.tables import names, roles
+from evalverdict.readers.tables.cells import mostly_numbers, tidy
+from evalverdict.readers.tables.numeric import numbers
+from evalverdict.readers.tables.table import Table
+from evalverdict.stats.numerics import Floats
+
+_TIES = ("tie", "tie_(bothbad)", "tie_(both_bad)", "both_bad", "bothbad", "both_good", "draw", "equal")
+_PLACES = (("a", "b"), *names.SIDES)
+
+
+def outcomes_of(table: Table, sides: tuple[str, str], options: BattleFileOptions) -> Floats:
+    """The first system's share; NaN where there was no vote."""
+    if (column := roles.role_column(table, options, "outcome_column", names.OUTCOME)) is None:
+        return _one_hot(table, options)
+    cells, kind = table.frame[column], options.outcome_kind
+    named = kind is None and cells.is_in(table.frame[sides[0]].implode()).any() and not options.score_values
+    if kind in {OutcomeKind.PLACE, OutcomeKind.NAME} or named or (kind is None and not _all_numbers(cells)):
+        return _of_words(table, column, sides, options)
+    values = numbers(table, column, options.decimal)
+    kind = kind or _kind_of_numbers(table, column, sides, values, options)
+    # AlpacaEval's older files write a draw as 0.
+    shares = values if kind is OutcomeKind.SHARE else np.where(values == 0, 0.5, 2 - values)
+    if (outside := np.abs(shares - 0.5) > 0.5).any():
+        cause = f"has {quoted(cells.filter(outside)[0])} in column {quoted(column)}, which is no {kind} from "
+        cause += "0 to 1" if kind is OutcomeKind.SHARE else "1 to 2"
+        raise table.fault_at(pl.Series(outside), f"{cause}. Correct it, or set `outcome_kind` or `score_values`")
+    return shares
+
+
+def _all_numbers(cells: pl.Series) -> bool:
+    distinct = cells.drop_nulls().unique()
+    return mostly_numbers(distinct) and not any(folded(word) in _TIES for word in distinct.head(100))
+
+
+def _kind_of_numbers(
+    table: Table, column: str, sides: tuple[str, str], values: Floats, options: BattleFileOptions
+) -> OutcomeKind:
+    role = names.plain(column)
+    if options.score_values or role not in {"winner", "preference"}:
+        return OutcomeKind.SHARE
+    if role == "preference" and (names.plain(sides[0]) == "generator_1" or (values > 1).any()):
+        return OutcomeKind.PREFERENCE
+    cause = (
+        f"The numbers in {quoted(column)} could be the first system's share, or the winner's place with 0 for a tie. "
+        "If they are neither, give each its share with `score_values`"
+    )
+    raise ambiguous(table.file, cause, "outcome_kind", [OutcomeKind.SHARE, OutcomeKind.PREFERENCE])
+
+
+def _of_words(table: Table, column: str, sides: tuple[str, str], options: BattleFileOptions) -> Floats:
+    cells, kind = table.frame[column], options.outcome_kind
+    distinct = cells.drop_nulls().unique()
+    blank = cells.is_null() | cells.is_in(distinct.filter(tidy(distinct).is_null()).implode())
+    readings = {OutcomeKind.PLACE: _by_place(cells, sides, options), OutcomeKind.NAME: _by_name(table, cells, sides)}
+    unread = {each: shares.is_null() & ~blank for each, shares in readings.items() if kind in {None, each}}
+    best = min(unread, key=lambda each: unread[each].sum())
+    if unread[best].any():
+        words = listing(cells.filter(unread[best]).unique(maintain_order=True))
+        cause = f"{table.first_of(unread[best])} has no winner that is known, and {quoted(column)} has {words}"
+        fix = "Name the place or the system that won, or give each word the first system's share with `score_values`"
+        raise unreadable(table.file, f"{cause}. {fix}", "score_values")
+    if len(unread) > 1 and not any(each.any() for each in unread.values()) and not pl.Series.equals(*readings.values()):
+        cause = f"{quoted(column)} could hold the winner's place or its name"
+        raise ambiguous(table.file, cause, "outcome_kind", list(readings))
+    return np.array(readings[best].to_numpy(), dtype=float)
+
+
+def _by_place(cells: pl.Series, sides: tuple[str, str], options: BattleFileOptions) -> pl.Series:
+    places = [*_PLACES, (folded(sides[0]), folded(sides[1]))]
+    known = {word: share for pair in places for word, share in zip(pair, (1.0, 0.0), strict=True)}
+    known |= dict.fromkeys(_TIES, 0.5)
+    distinct = cells.drop_nulls().unique()
+    shares = {word: known.get(folded(word)) for word in distinct}
+    if options.score_values:
+        # Its words have become numbers by now.
+        given = zip(distinct, distinct.cast(pl.Float64, strict=False), strict=True)
+        shares |= {word: share for word, share in given if share is not None and 0 <= share <= 1}
+    return cells.replace_strict(shares, default=None, return_dtype=pl.Float64)
+
+
+def _by_name(table: Table, cells: pl.Series, sides: tuple[str, str]) -> pl.Series:
+    ties = [word for word in cells.drop_nulls().unique() if folded(word) in _TIES]
+    first, second = (cells == table.frame[side] for side in sides)
+    return pl.select(pl.when(first).then(1.0).when(second).then(0.0).when(cells.is_in(ties)).then(0.5)).to_series()
+
+
+def _one_hot(table: Table, options: BattleFileOptions) -> Floats:
+    found = [names.matching(name, table.frame.columns) for name in names.ONE_HOT_OUTCOME]
+    if not all(found):
+        raise no_results(table.file, "No column says who won", "outcome_column", roles.offered(table))
+    won, lost, tied = (numbers(table, column, options.decimal) for column, *_ in found)
+    if (bad := (np.abs(won + lost + tied - 1) > 1e-6) | (np.minimum(np.minimum(won, lost), tied) < 0)).any():
+        raise table.fault_at(pl.Series(bad), f"should have one 1 among {listing(names.ONE_HOT_OUTCOME)}. Correct it")
+    return np.minimum(won + tied / 2, 1.0)

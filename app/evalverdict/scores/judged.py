@@ -1,0 +1,206 @@
+"""A system that a model judge scored, corrected by the labels that people gave to some of its items."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from evalverdict.contract.scale import Scale, logs
+from evalverdict.scores.labels import Labelled, labelled_items, sample_weights
+from evalverdict.scores.layout import Layout
+from evalverdict.scores.system import System
+from evalverdict.stats.moments import Moments, moments
+from evalverdict.stats.numerics import Floats, Ints, Numeric, magnitude_of, pass_mark, safe_unit
+from evalverdict.stats.prediction_powered import Line, length_of, unseen_error
+from evalverdict.stats.shares import Error, combined_degrees
+
+METHOD, FEWEST_LABELS = "prediction_powered", 5
+# Found by simulation: labels in fewer clusters than this know only as much as their clusters do.
+_FEW_LABELLED_CLUSTERS = 30
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Judged(System):
+    """Its `scores` are on the people's scale: the line's values, or the labels themselves if every score has one."""
+
+    judge: System
+    """The same system by the judge's own scores."""
+    labels: Floats
+    labelled: Labelled
+    line: Line
+    unlabelled: float
+    """The part of the scores that have no label."""
+
+    @property
+    def corrected(self) -> bool:
+        return self.unlabelled > 0
+
+    def on_scale(self, scale: Scale, pointer: str) -> System:
+        if scale is Scale.LINEAR:
+            return self
+        labels, known = self.labels.copy(), ~np.isnan(self.labels)
+        labels[known] = logs(labels[known], lambda _: pointer.removesuffix("scores") + "human_scores")
+        return judged(self.judge, labels, scale)
+
+    def scored_by(self, column: str) -> System:
+        return self.judge.scored_by(column)
+
+    def laid_out(self, layout: Layout) -> System:
+        return judged(self.judge.laid_out(layout), self.labels, self.scale, self.known_mark)
+
+    @cached_property
+    def of_tasks(self) -> dict[str, System]:
+        return dict(self._tasks)
+
+    @cached_property
+    def _tasks(self) -> dict[str, "Judged"]:
+        """Each has a line of its own, as a judge may be lenient on one task and harsh on another."""
+        tasks = zip(self.judge.of_tasks.items(), self.judge.task_rows, strict=True)
+        return {name: judged(task, self.labels[rows], self.scale, self.mark, self) for (name, task), rows in tasks}
+
+    @cached_property
+    def strata(self) -> list[tuple[Ints, float, "Judged"]]:
+        """What the estimate is an average of: each part's items, its weight, and the part as a system."""
+        if not self.layout.stratified:
+            return [(np.arange(self.layout.n_items), 1.0, self)]
+        parts = zip(self.layout.of_tasks.values(), self._tasks.values(), strict=True)
+        return [(items, float(self.averaging.weights[items].sum()), task) for (items, _), task in parts]
+
+    @cached_property
+    def mark(self) -> float | None:
+        return self.known_mark if self.corrected else super().mark
+
+    @cached_property
+    def spread(self) -> Moments:
+        return moments(self.labelled.labels if self.corrected and self.n_labels else self.item_means)
+
+    @cached_property
+    def estimate(self) -> float:
+        if self.corrected and self.layout.stratified:
+            return math.fsum(weight * task.estimate for _, weight, task in self.strata)
+        return super().estimate if self.mark is None else min(max(super().estimate, 0.0), self.mark or 1.0)
+
+    @property
+    def n_labels(self) -> int:
+        return len(self.labelled.items)
+
+    @cached_property
+    def n_labelled_units(self) -> int:
+        return self.n_labels if self.clusters is None else len(np.unique(self.clusters.of_item[self.labelled.items]))
+
+    @cached_property
+    def fewest_labels(self) -> int:
+        """The labelled items or clusters of the part of the estimate that has the fewest."""
+        return min(part.n_labelled_units for _, weight, part in self.strata if weight)
+
+    @property
+    def testable(self) -> bool:
+        return self.fewest_labels >= FEWEST_LABELS if self.corrected else super().testable
+
+    @property
+    def _independent_labels(self) -> int:
+        return self.n_labelled_units if self.n_labelled_units < _FEW_LABELLED_CLUSTERS else self.n_labels
+
+    @cached_property
+    def label_degrees(self) -> Floats:
+        """Of each stratum, and last of the whole, since strata may share their clusters."""
+        parts = [*(part for _, _, part in self.strata), self]
+        return np.array([max(part._independent_labels - 2.0, 1.0) for part in parts])
+
+    @cached_property
+    def _judged_part(self) -> tuple[float, float]:
+        """The weight of the scores that the line stands for, and their mean. The rest were missing, and filled in."""
+        weights = sample_weights(self.judge) * (1 if self.judge.filled is None else ~self.judge.filled)
+        return float(weights.sum()), float(np.average(self.judge.scores, weights=weights))
+
+    def _own_shares(self) -> Floats:
+        weight, score = self._judged_part
+        shares = self.averaging.residuals(self.item_means)
+        shares[self.labelled.items] += weight * self.line.shares(score)
+        # The line's two degrees of freedom are taken from the independent labels, and leverage counts all of them.
+        return shares * math.sqrt((1 - 2 / self.n_labels) / (1 - 2 / self._independent_labels))
+
+    def _own_shares_without_judge(self) -> Floats:
+        shares = np.zeros(self.layout.n_items)
+        shares[self.labelled.items] = self._judged_part[0] * self.line.shares_without_judge()
+        return shares
+
+    def _over_strata(self, shares_of: Callable[["Judged"], Floats]) -> Floats:
+        shares = np.zeros(self.layout.n_items)
+        for items, weight, part in self.strata:
+            shares[items] = weight and weight * shares_of(part)
+        return shares
+
+    @cached_property
+    def item_shares(self) -> Floats:
+        """Each item's share of the error. Like all that follows, it needs `FEWEST_LABELS`."""
+        return self._over_strata(Judged._own_shares)
+
+    @cached_property
+    def error_without_judge(self) -> float:
+        return length_of(self.averaging.of_units(self._over_strata(Judged._own_shares_without_judge)))
+
+    @cached_property
+    def unshared_error(self) -> float:
+        """What no item's share shows: a label that alone sets the slope, and misses of the judge that no label met."""
+        hidden, sizes = [], []
+        for weight, part in ((weight, part) for _, weight, part in self.strata if weight and part.corrected):
+            judged_weight, score = part._judged_part
+            step = part.line.rare_step() if self.mark is None else self.mark or 1.0
+            hidden.append(weight * judged_weight * part.line.hidden_error(score))
+            sizes.append(weight * judged_weight * step * math.sqrt(part.unlabelled) * part.line.weights)
+        return math.hypot(*hidden, unseen_error(np.concatenate([[0.0], *sizes])))
+
+    @property
+    def naive_error(self) -> float:
+        """As if there were no clusters; with too few labels, that of the labels' own mean."""
+        if not self.testable:
+            return self.spread.standard_error
+        return math.hypot(length_of(self.item_shares), self.unshared_error)
+
+    @cached_property
+    def item_error(self) -> Error:
+        if not self.corrected or not self.testable:
+            return super().item_error
+        return self.error_of(self.item_shares, self.unshared_error, self.label_degrees)
+
+    def error_of(self, item_shares: Floats, unshared: float, degrees: Floats) -> Error:
+        unit = safe_unit(magnitude_of(item_shares))
+        cells = self.averaging.of_cells(item_shares) / unit
+        whole = unit * length_of(self.averaging.unit_shares(cells))
+        squares = np.add.reduceat(cells**2, self.averaging.starts)
+        return Error(math.hypot(whole, unshared), float(degrees_of(squares, degrees)))
+
+
+def degrees_of(squares: Floats, label_degrees: Floats) -> Numeric:
+    """From each stratum's sum of squared shares, along the last axis."""
+    whole = label_degrees[..., -1]
+    return np.minimum(combined_degrees(squares, label_degrees[..., :-1], whole), whole)
+
+
+def label_mark(labels: Floats) -> float | None:
+    return pass_mark(labels[~np.isnan(labels)])
+
+
+def judged(
+    judge: System, labels: Floats, scale: Scale = Scale.LINEAR, mark: float | None = None, whole: Judged | None = None
+) -> Judged:
+    """`mark` is what a pass is worth in 0/1 labels. A task with too few labels takes the line of its `whole`."""
+    labelled, known = labelled_items(judge, labels), ~np.isnan(labels)
+    if whole is not None and len(labelled.items) < FEWEST_LABELS:
+        line = whole.line
+    else:
+        line = Line(
+            labelled.scores,
+            labelled.labels,
+            labelled.weights,
+            magnitude_of(judge.scores),
+            None if whole is None else whole.line,
+        )
+    filled = np.zeros(len(labels), bool) if judge.filled is None else judge.filled
+    unlabelled = int((~known & ~filled).sum()) / (int((~filled).sum()) or 1)
+    scores = np.where(filled, judge.scores, line.at(judge.scores) if unlabelled else labels)
+    own = replace(judge, scores=scores, labels=labels, scale=scale, known_mark=mark)
+    return Judged(**vars(own), judge=judge, labelled=labelled, line=line, unlabelled=unlabelled)

@@ -1,0 +1,89 @@
+"""A few trusted labels, fitted to a judge's scores, and their shares of the error of the fit's mean.
+
+This is the survey's regression estimator (Cochran 1977), which prediction-powered inference reaches by tuning its
+weight on the judge (Angelopoulos, Duchi and Zrnic 2023).
+"""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from evalverdict.stats.moments import norm
+from evalverdict.stats.numerics import ROUNDING, Floats, Numeric, magnitude_of, smallest_gap
+
+# A label with all but this much leverage lies on the line whatever its value, and shows nothing of its noise.
+_ALONE = 1e-9
+# Found by simulation: with this part of the labels off the line, the residuals show their own noise.
+_RARE = 0.25
+
+
+def length_of(shares: Floats) -> float:
+    return norm(shares, magnitude_of(shares))
+
+
+class Line:
+    """The least-squares line. Under 3 labels, or ones that the judge scored alike, show no slope.
+
+    The line is then flat, or has the slope of `wider`. Many tasks' flat lines would all err the same way.
+    `magnitude` is that of all the judge's scores, which sets what counts as alike.
+    """
+
+    def __init__(self, scores: Floats, labels: Floats, weights: Floats, magnitude: float, wider: "Line | None") -> None:
+        self.labels, self.weights = labels, weights / weights.sum()
+        self._centre, self._level = self._mean(scores), self._mean(labels)
+        spread = length_of(np.sqrt(self.weights) * (scores - self._centre))
+        self._spread: float = spread if len(labels) > 2 and spread > ROUNDING * magnitude else math.inf
+        self._standard = self._standardised(scores)
+        self._slope: float = float((self.weights * self._standard * (labels - self._level)).sum())
+        if wider is not None and self._spread == math.inf:
+            self._spread, self._slope = wider._spread, wider._slope
+        self._residuals = labels - self.at(scores)
+        self._freedom = 1 - self.weights * (1 + self._standard**2)
+
+    def _mean(self, values: Floats) -> float:
+        return float(values[0] + (self.weights * (values - values[0])).sum())
+
+    def _standardised(self, scores: Numeric) -> Numeric:
+        return (scores - self._centre) / self._spread
+
+    def at(self, scores: Floats) -> Floats:
+        return np.asarray(self._level + self._slope * self._standardised(scores))
+
+    def _pulls(self, score: float) -> Floats:
+        """Each label's weight in the line's value at this score."""
+        return np.asarray(self.weights * (1 + self._standardised(score) * self._standard))
+
+    @cached_property
+    def deviations(self) -> Floats:
+        """The residuals, corrected for their leverage (HC2: MacKinnon and White 1985)."""
+        return np.where(self._freedom > _ALONE, self._residuals / np.sqrt(np.maximum(self._freedom, _ALONE)), 0.0)
+
+    def shares(self, score: float) -> Floats:
+        """Each label's share of the error of the line's value at this score."""
+        return self._pulls(score) * self.deviations
+
+    def hidden_error(self, score: float) -> float:
+        """That of a label which alone sets the slope. It is taken to be as noisy as the others."""
+        alone = self._freedom <= _ALONE
+        noise = length_of(self.deviations) / math.sqrt(int((~alone).sum()) or 1)
+        return noise * length_of(self._pulls(score) * alone)
+
+    def shares_without_judge(self) -> Floats:
+        """Of the error of the labels' own mean."""
+        return np.asarray(self.weights * (self.labels - self._level) / np.sqrt(np.maximum(1 - self.weights, _ALONE)))
+
+    def rare_step(self) -> float:
+        """The step of coarse labels that nearly all lie on the line, so that a miss may not have been drawn; else 0."""
+        step = smallest_gap([self.labels], ROUNDING * magnitude_of(self.labels))
+        return step if np.mean(np.abs(self._residuals) >= step / 2) < _RARE else 0.0
+
+
+def unseen_error(sizes: Floats) -> float:
+    """The error of two misses that were not drawn. `sizes` are what a miss at each label would move the estimate by.
+
+    For n labels that weigh alike, with a step of 1, its square is 2/n².
+    """
+    largest = magnitude_of(sizes)
+    squares = (sizes / (largest or 1.0)) ** 2
+    return largest and largest * math.sqrt(2 * (squares**2).sum() / squares.sum())
