@@ -118,8 +118,8 @@ _NOTES = {
     hanna.TITLE: "These are real ratings of coherence, for 96 stories from each of 11 systems, by ChatGPT and by the "
     "crowd workers of HANNA (dig-team/hanna-benchmark-asg, MIT). Each trial hides all but a few of the people's "
     "ratings, and the truth is the mean of all 96. The rows of 96 keep those very stories, so they cover more than "
-    "promised: an interval also allows for other stories. The rows of 1,000 draw them with replacement. Each system has "
-    "1,000 trials. To run this part, name the file: `make calibrate STUDIES=a-judge-on-hanna HANNA=ratings.csv`.",
+    "promised: an interval also allows for other stories. The rows of 1,000 draw them with replacement. Each system "
+    "has 1,000 trials. To run this part, name the file: `make calibrate STUDIES=a-judge-on-hanna HANNA=ratings.csv`.",
     "Repeated looks": "There is no true difference, and the loop stops at its first `improved` or `regressed`. One "
     "side skewed makes the differences skewed, which the test for seeds assumes away.",
     "What loops cost": "A gain is in SDs of the paired differences. The loops that obey `next_step` are `sequential` "

@@ -110,7 +110,7 @@ class Leaderboard(Result):
 
 def _ranks(systems: list[System], sign: int) -> Ints:
     gains = sign * np.array([system.estimate for system in systems])
-    magnitudes = np.array([system.summary.magnitude for system in systems])
+    magnitudes = np.array([system.magnitude for system in systems])
     return ranks_of(gains, ROUNDING * np.maximum.outer(magnitudes, magnitudes))
 
 

@@ -16,7 +16,6 @@ from evalverdict.scores.samples import Samples, complete, usual_weights
 from evalverdict.scores.scores import AveragesScores, Missing, Scores, TakesScores
 from evalverdict.scores.system import System
 from evalverdict.stats.clusters import Clusters
-from evalverdict.stats.numerics import shared_pass_mark
 
 _MOST_FILLED, _MOST_FILLED_WITH_METRICS = 10_000_000, 40_000_000
 _FIX = "Set `missing` to `drop` to leave them out, or to `zero` to count them as 0"
@@ -159,8 +158,8 @@ def _with_labels(pointers: list[str], systems: list[System]) -> list[System]:
             )
             raise Refusal.at(f"{pointer}/human_scores", f"{cause}; label {FEWEST_LABELS} or more, at random")
     marks = [label_mark(labels) for _, labels in labelled]
-    # Ratings from 1 to 5 may all be 1 for one system, so labels are 0/1 only if every system's are.
-    marks = [None if None in marks else mark or shared_pass_mark(*marks) for mark in marks]
+    # Labels without a pass cannot tell 0/1 from 0/100.
+    marks = [(100.0 if 100 in marks else 1.0) if mark == 0 else mark for mark in marks]
     return [judged(system, labels, mark=mark) for (system, labels), mark in zip(labelled, marks, strict=True)]
 
 

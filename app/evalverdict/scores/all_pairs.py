@@ -115,7 +115,7 @@ def _t_p_values(
     systems: list[System], first: Ints, second: Ints, differences: Floats, units: Floats, *, corrected: bool
 ) -> tuple[Floats, Flags]:
     """Also which pairs are so alike that the product has lost their variance to cancellation."""
-    magnitude = max(system.summary.magnitude for system in systems)
+    magnitude = max(system.magnitude for system in systems)
     scale = safe_unit(magnitude)
     (errors, degrees), apart = (_corrected_errors if corrected else _item_errors)(systems, first, second, scale)
     rounding = (1e3 * ROUNDING * magnitude / scale) ** 2 / systems[0].n_units
@@ -130,7 +130,7 @@ def _t_p_values(
 
 def compare_pairs(systems: list[System], first: Ints, second: Ints, limits: Limits) -> PairTests:
     means = np.array([system.estimate for system in systems])
-    magnitudes = np.array([system.summary.magnitude for system in systems])
+    magnitudes = np.array([system.magnitude for system in systems])
     differences = means[second] - means[first]
     differences[np.abs(differences) <= ROUNDING * np.maximum(magnitudes[first], magnitudes[second])] = 0.0
     choices, choice_of = _choices(systems, first, second)

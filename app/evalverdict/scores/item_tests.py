@@ -55,7 +55,7 @@ class ItemTest:
 
 
 def magnitude(baseline: System, candidate: System) -> float:
-    return baseline.scale.magnitude(baseline.summary, candidate.summary)
+    return baseline.scale.magnitude(baseline.summary, candidate.summary, baseline.spread, candidate.spread)
 
 
 def _averaged(system: System) -> Averaged:

@@ -32,6 +32,8 @@ class Judged(System):
     line: Line
     unlabelled: float
     """The part of the scores that have no label."""
+    whole: "Judged | None"
+    """The system that this is a task of."""
 
     @property
     def corrected(self) -> bool:
@@ -40,9 +42,12 @@ class Judged(System):
     def on_scale(self, scale: Scale, pointer: str) -> System:
         if scale is Scale.LINEAR:
             return self
-        labels, known = self.labels.copy(), ~np.isnan(self.labels)
-        labels[known] = logs(labels[known], lambda _: pointer.removesuffix("scores") + "human_scores")
-        return judged(self.judge, labels, scale)
+        logs(np.nan_to_num(self.labels, nan=1.0), lambda _: pointer.removesuffix("scores") + "human_scores")
+        return self._in_logs if self.whole is None else self.whole._in_logs.of_tasks[self.name or ""]
+
+    @cached_property
+    def _in_logs(self) -> "Judged":
+        return judged(self.judge, np.log(self.labels), Scale.LOG)
 
     def scored_by(self, column: str) -> System:
         return self.judge.scored_by(column)
@@ -203,4 +208,4 @@ def judged(
     unlabelled = int((~known & ~filled).sum()) / (int((~filled).sum()) or 1)
     scores = np.where(filled, judge.scores, line.at(judge.scores) if unlabelled else labels)
     own = replace(judge, scores=scores, labels=labels, scale=scale, known_mark=mark)
-    return Judged(**vars(own), judge=judge, labelled=labelled, line=line, unlabelled=unlabelled)
+    return Judged(**vars(own), judge=judge, labelled=labelled, line=line, unlabelled=unlabelled, whole=whole)

@@ -20,7 +20,9 @@ def has_skewed_misses(system: Judged) -> bool:
 def corrected_t(baseline: Judged, candidate: Judged, magnitude: float, *, paired: bool) -> TTest:
     sides, tolerance = (baseline, candidate), ROUNDING * magnitude
     difference = beyond_rounding(candidate.estimate - baseline.estimate, tolerance)
-    if (fewest := min(side.fewest_labels for side in sides)) < FEWEST_LABELS:
+    if (fewest := min(side.fewest_labels for side in sides)) < FEWEST_LABELS or not all(
+        side.testable for side in sides
+    ):
         return Untested(difference, FEWEST_LABELS / max(fewest, 1))
     if paired:
         shares = candidate.item_shares - baseline.item_shares

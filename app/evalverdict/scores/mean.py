@@ -107,7 +107,7 @@ def bounds_of(system: System, alpha: float) -> Bounds | None:
 def _corrected_caveats(system: Judged) -> list[Caveat]:
     if not system.testable:
         return [caveats.too_few(labels_needed(system))]
-    if system.standard_error <= ROUNDING * system.summary.magnitude:
+    if system.standard_error <= ROUNDING * system.magnitude:
         return [caveat("zero_variance", "The labels do not vary, so they show no noise. Label more items.")]
     return [caveats.SKEWED] if has_skewed_misses(system) else []
 

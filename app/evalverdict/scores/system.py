@@ -121,6 +121,10 @@ class System:
         """Of the values that show how much items differ."""
         return self.summary
 
+    @property
+    def magnitude(self) -> float:
+        return max(self.summary.magnitude, self.spread.magnitude)
+
     @cached_property
     def even(self) -> bool:
         """Whether every item weighs alike in the estimate."""

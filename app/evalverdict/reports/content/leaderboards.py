@@ -45,6 +45,7 @@ def mean_report(mean: MeanResult, metric: str) -> Report:
         f"{mean.n_scores:,}",
     ]
     lead = f"{short(metric)} is {row[1]} ({level_of(mean.interval)} {row[2]}) on {counted(mean.n_items, 'item')}."
+    lead += " That is the judge's score, corrected by people's labels." if mean.judge else ""
     grid = _drawn(["System", "Mean", level_of(mean.interval), "SE", "Scores"], [row], [mean], 0)
     sections = [Section("Score", grid=grid), *judge_section([mean], [name]), *_tasks(mean)]
     sections.append(Section("Method", f"{in_words(mean.method)}."))
@@ -71,6 +72,8 @@ def leaderboard_report(board: Leaderboard, metric: str = "score") -> Report:
         f"{in_words(board.method)}, on {counted(top.n_items, 'item')}, {family_in_words(board)}; "
         f"{board.direction.replace('_', ' ')}."
     )
-    title = f"{counted(len(board.rows), 'system')} by {metric}"
+    title = f"{counted(len(board.rows), 'system')} by {metric}" + (
+        ", corrected by people's labels" if top.judge else ""
+    )
     sections += [*gaps_section(board), Section("Method", method)]
     return Report(title, "leaderboard", ranking_lead(board, written(top.estimate)), board.warnings, sections)
