@@ -31,10 +31,11 @@ openapi: .venv/runtime
 calibrate: .venv/dev
 	$(BIN)/python -m calibration $(STUDIES)
 
-# Needs wrk. TABLE, RUNS and REFERENCES name real inputs: see docs/performance.md.
+# Needs wrk. TABLE, RUNS, REFERENCES and BATTLES name real inputs: see docs/performance.md.
 bench: .venv/dev .venv/evalstats .venv/rliable
 	$(BIN)/python -m benchmarks.speed $(if $(TABLE),--table '$(TABLE)') \
-		$(if $(RUNS),--runs '$(RUNS)') $(if $(REFERENCES),--references '$(REFERENCES)')
+		$(if $(RUNS),--runs '$(RUNS)') $(if $(REFERENCES),--references '$(REFERENCES)') \
+		$(if $(BATTLES),--battles '$(BATTLES)')
 	$(BIN)/python -m benchmarks.scaling
 
 load: .venv/dev

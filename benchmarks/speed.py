@@ -14,7 +14,7 @@ import httpx
 import numpy as np
 from scipy import stats
 
-from benchmarks import suites
+from benchmarks import battles, suites
 from benchmarks.routes import EXAMPLES
 from benchmarks.service import Service, running
 from benchmarks.timing import heading, median_seconds, post, poster, report, row, taking_turns
@@ -124,7 +124,10 @@ def main() -> None:
     parser.add_argument("--table", type=Path, help="JSON Lines with model, example_id and pass1; else a simulated one")
     parser.add_argument("--runs", type=Path, help="CSV with task, method, seed and score; else a simulated one")
     parser.add_argument("--references", type=Path, help="JSON with the low and the high score of each task of --runs")
-    parser.add_argument("--only", nargs="*", default=["verdicts", "resampling", "leaderboard", "suites", "million"])
+    parser.add_argument("--battles", type=Path, help="CSV with prompt, left, right and winner; else a simulated one")
+    parser.add_argument(
+        "--only", nargs="*", default=["verdicts", "resampling", "leaderboard", "suites", "million", "battles"]
+    )
     options, rng = parser.parse_args(), np.random.default_rng(0)
     with (
         tempfile.TemporaryDirectory() as name,
@@ -141,6 +144,7 @@ def main() -> None:
             ),
             "suites": lambda: suites.both(client, options.runs, options.references, rng),
             "million": lambda: million(plain, rng),
+            "battles": lambda: battles.both(client, options.battles, rng),
         }
         heading("work", "ours", "baseline", "ratio", "target")
         for part in options.only:

@@ -10,7 +10,8 @@ from evalverdict.api.work.signatures import Reporter
 from evalverdict.contract.limits import Limits
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import parse
-from evalverdict.readers.options import RunFileOptions, ScoreFileOptions
+from evalverdict.readers.battle_files import rank_battle_files
+from evalverdict.readers.options import BattleFileOptions, RunFileOptions, ScoreFileOptions
 from evalverdict.readers.run_files import judge_files
 from evalverdict.readers.score_files import compare_files
 from evalverdict.readers.source import Source
@@ -110,6 +111,10 @@ def read_scores(folder, files, limits=None, **options):
 
 def read_runs(folder, files, **options):
     return judge_files(saved(folder, files), parse(RunFileOptions, options), Limits()).verdict
+
+
+def read_battles(folder, files, limits=None, **options):
+    return rank_battle_files(saved(folder, files), parse(BattleFileOptions, options), limits or Limits())
 
 
 def means(result):

@@ -102,3 +102,17 @@ def test_references_come_as_json_or_from_a_file(judge, tmp_path):
     )
     assert (json.loads(typed.stdout)["baseline_mean"], saved.stdout) == (pytest.approx(0.31), typed.stdout)
     assert (absent.exit_code, "cannot be read" in absent.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("winners", "flags", "status"),
+    [
+        (["new"] * 9, ["--baseline-name", "old"], 0),
+        (["old"] * 9, ["--baseline-name", "old"], 1),
+        (["old", "new", "tie"], ["--baseline-name", "old"], 3),
+        (["new"] * 9, [], 2),
+    ],
+)
+def test_battles_pass_a_gate_by_their_verdict(tmp_path, winners, flags, status):
+    (tmp_path / "votes.csv").write_text("\n".join(["left,right,winner", *(f"old,new,{name}" for name in winners)]))
+    assert CliRunner().invoke(app, ["battles", str(tmp_path / "votes.csv"), "--gate", *flags]).exit_code == status

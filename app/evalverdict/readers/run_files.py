@@ -34,7 +34,13 @@ def judge_files(sources: Sequence[Source], options: RunFileOptions, limits: Limi
     """Reads tables with one run a row. Returns the verdict, the request that was made, and the two systems' names."""
     reading = Reading(limits, options)
     with pointing_to_battles(read_tables(sources, reading), reading) as read:
-        tables = run_tables(run_rows.without_parents(selected(read, options)), options, reading)
+        return _judged(
+            run_tables(run_rows.without_parents(selected(read, options)), options, reading), options, reading
+        )
+
+
+def _judged(tables: list[RunTable], options: RunFileOptions, reading: Reading) -> JudgedRuns:
+    limits = reading.limits
     file, from_loop = tables[0].table.file, all(each.table.loop for each in tables)
     systems = list(dict.fromkeys(name for each in tables for name in each.systems.unique(maintain_order=True)))
     sides = _sides(file, systems, options, in_order=from_loop and len(tables) == 1)

@@ -92,7 +92,7 @@ def _corrected_errors(systems: list[System], first: Ints, second: Ints, scale: f
             shares[row], unshared[row] = averaging.of_cells(system.item_shares) / scale, system.unshared_error / scale
             degrees[row] = system.label_degrees
     squares, whole, apart = _sums_of_squares(shares, averaging, first, second)
-    errors = np.sqrt(whole + unshared[first] ** 2 + unshared[second] ** 2)
+    errors = np.hypot(np.sqrt(whole), np.hypot(unshared[first], unshared[second]))
     return Error(errors, degrees_of(squares, np.minimum(degrees[first], degrees[second]))), apart
 
 
@@ -119,7 +119,7 @@ def _t_p_values(
     scale = safe_unit(magnitude)
     (errors, degrees), apart = (_corrected_errors if corrected else _item_errors)(systems, first, second, scale)
     rounding = (1e3 * ROUNDING * magnitude / scale) ** 2 / systems[0].n_units
-    alike = (differences != 0) & (errors**2 <= 1e-5 * apart + rounding)
+    alike = (differences != 0) & (errors <= np.sqrt(1e-5 * apart + rounding))
     if (zero_one := ~np.isnan(units)).any():
         guards = _guards(systems, first[zero_one], second[zero_one])
         errors[zero_one] = np.hypot(errors[zero_one], units[zero_one] / scale * np.sqrt(guards))

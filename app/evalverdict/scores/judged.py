@@ -122,7 +122,8 @@ class Judged(System):
 
     def _own_shares(self) -> Floats:
         weight, score = self._judged_part
-        shares = self.averaging.residuals(self.item_means)
+        fitted = self if self.corrected else replace(self.judge, scores=_on_line(self.judge, self.line))
+        shares = self.averaging.residuals(fitted.item_means)
         shares[self.labelled.items] += weight * self.line.shares(score)
         # The line's two degrees of freedom are taken from the independent labels, and leverage counts all of them.
         return shares * math.sqrt((1 - 2 / self.n_labels) / (1 - 2 / self._independent_labels))
@@ -185,6 +186,11 @@ def degrees_of(squares: Floats, label_degrees: Floats) -> Numeric:
     return np.minimum(combined_degrees(squares, label_degrees[..., :-1], whole), whole)
 
 
+def _on_line(judge: System, line: Line) -> Floats:
+    fitted = line.at(judge.scores)
+    return fitted if judge.filled is None else np.where(judge.filled, judge.scores, fitted)
+
+
 def label_mark(labels: Floats) -> float | None:
     return pass_mark(labels[~np.isnan(labels)])
 
@@ -206,6 +212,6 @@ def judged(
         )
     filled = np.zeros(len(labels), bool) if judge.filled is None else judge.filled
     unlabelled = int((~known & ~filled).sum()) / (int((~filled).sum()) or 1)
-    scores = np.where(filled, judge.scores, line.at(judge.scores) if unlabelled else labels)
+    scores = _on_line(judge, line) if unlabelled else np.where(filled, judge.scores, labels)
     own = replace(judge, scores=scores, labels=labels, scale=scale, known_mark=mark)
     return Judged(**vars(own), judge=judge, labelled=labelled, line=line, unlabelled=unlabelled, whole=whole)

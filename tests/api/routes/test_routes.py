@@ -29,7 +29,18 @@ def test_every_example_works_and_gives_the_same_bytes_twice(client, operation):
     assert first.content == again.content
 
 
-@pytest.mark.parametrize("name", ["judge_runs", "compare_systems", "rank_systems", "compare_files", "judge_files"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "judge_runs",
+        "compare_systems",
+        "rank_systems",
+        "rank_battles",
+        "compare_files",
+        "judge_files",
+        "rank_battle_files",
+    ],
+)
 @pytest.mark.parametrize(("kind", "start"), [("text/markdown", "**"), ("text/html", "<!doctype html>")])
 def test_reports_are_negotiated(client, name, kind, start):
     answer = post_example(client, ROUTES[name], accept=kind)

@@ -16,7 +16,7 @@ def battles_report(ranking: BattleRanking) -> Report:
     sections = [
         *_head_to_head(ranking),
         ranking_section(ranking, "Rating", spans, "{:z.0f}".format, further=records),
-        Section("Position", f"The answer that was shown first has a share of {_share(ranking.first_share)}."),
+        Section("Position", f"The first place has a share of {_share(ranking.first_share)}."),
         *_covariates(ranking),
         *gaps_section(ranking),
     ]
