@@ -11,7 +11,8 @@ from evalverdict.contract.limits import Limits
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import parse
 from evalverdict.readers.battle_files import rank_battle_files
-from evalverdict.readers.options import BattleFileOptions, RunFileOptions, ScoreFileOptions
+from evalverdict.readers.battles.options import BattleFileOptions
+from evalverdict.readers.options import RunFileOptions, ScoreFileOptions
 from evalverdict.readers.run_files import judge_files
 from evalverdict.readers.score_files import compare_files
 from evalverdict.readers.source import Source

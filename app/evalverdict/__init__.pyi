@@ -132,10 +132,10 @@ from .decision.verdict import ProbabilityOfImprovement as ProbabilityOfImproveme
 from .decision.verdict import TaskVerdict as TaskVerdict
 from .decision.verdict import Verdict as Verdict
 from .readers.battle_files import rank_battle_files as rank_battle_files
-from .readers.options import BattleFileOptions as BattleFileOptions
+from .readers.battles.options import BattleFileOptions as BattleFileOptions
+from .readers.battles.options import OutcomeKind as OutcomeKind
 from .readers.options import DecimalMark as DecimalMark
 from .readers.options import Layout as Layout
-from .readers.options import OutcomeKind as OutcomeKind
 from .readers.options import RunFileOptions as RunFileOptions
 from .readers.options import ScoreFileOptions as ScoreFileOptions
 from .readers.run_files import judge_files as judge_files

@@ -9,6 +9,7 @@ from typer.main import get_command
 from typer.testing import CliRunner
 
 from evalverdict.cli import app
+from evalverdict.readers.battles.options import BattleFileOptions
 from evalverdict.readers.options import RunFileOptions, ScoreFileOptions
 
 TABLE = "system,item,score\n" + "".join(f"old,{item},1\nnew,{item},{int(item > 7)}\n" for item in range(10))
@@ -48,7 +49,9 @@ def test_bad_input_exits_2_and_names_the_flag(table):
     assert "Check the path" in run("compare", table.with_name("absent.csv")).stderr
 
 
-@pytest.mark.parametrize(("command", "options"), [("compare", ScoreFileOptions), ("judge", RunFileOptions)])
+@pytest.mark.parametrize(
+    ("command", "options"), [("compare", ScoreFileOptions), ("judge", RunFileOptions), ("battles", BattleFileOptions)]
+)
 def test_every_option_of_a_route_is_a_flag(command, options):
     assert {flag.name for flag in get_command(app).commands[command].params} >= set(options.model_fields)
 

@@ -124,6 +124,7 @@ def test_a_system_that_meets_itself_is_left_out_with_a_word(tmp_path):
         (arena(winner=worded(1, 0, 0)), {}, "outcome_kind", "first system's share"),
         ("model_a,model_b,winner\nA,B,A\nB,A,A\n", {}, "outcome_kind", "place or its name"),
         (arena() + "\nold,new,mid", {}, "score_values", "Line 602"),
+        (arena() + "\nold,new,", {}, "missing", "line '602'"),
         (arena() + "\nold,New,tie", {}, None, "Spell one system one way"),
         (arena() + "\n,new,tie", {}, None, "Line 602 has nothing"),
         ("first,second,outcome\na,b,1\na,b,2\n", {}, None, "Line 3 has '2'"),
@@ -133,7 +134,7 @@ def test_a_system_that_meets_itself_is_left_out_with_a_word(tmp_path):
         (arena(x=["", *range(1, COUNT)]), {"covariates": ["x"]}, None, "Line 2"),
         (arena(), {"baseline_name": "gone"}, "baseline_name", "'mid'"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_refusal_names_the_cause_and_the_option(tmp_path, text, options, option, words):
     problem = refusal(read_battles, tmp_path, {"votes.csv": text}, **options)
@@ -158,6 +159,11 @@ def test_the_limits_hold(tmp_path, limit):
 def test_the_other_commands_point_to_battles(tmp_path, files, read):
     assert "`evalverdict battles`" in refusal(read, tmp_path, files).detail
     assert "`evalverdict battles`" in refusal(read, tmp_path, files, metric="winner").detail
+
+
+def test_two_columns_of_scores_beside_a_winner_are_no_battles(tmp_path):
+    result = read_scores(tmp_path, {"wide.csv": "item,model_a,model_b,winner\n1,0.2,0.4,b\n2,0.5,0.3,a\n"})
+    assert [system.name for system in result.systems] == ["model_a", "model_b"]
 
 
 def test_compare_still_reads_a_named_column_of_battles_and_a_folder_that_holds_some(tmp_path):

@@ -206,6 +206,8 @@ def test_a_score_counted_as_zero_is_the_peoples_zero_and_not_the_judges():
     side = system(13, shift=5)
     gaps = {name: [*column.tolist(), *[None] * 50] for name, column in side.items()}
     assert mean(gaps, missing="zero").estimate == close(0.8 * regression(side)[0])
+    mostly_gaps = {name: [*column.tolist(), *[None] * 500] for name, column in side.items()}
+    assert codes(mean(mostly_gaps, missing="zero", tasks=np.arange(700) // 100)) == {"missing_items"}
     assert mean(gaps, missing="drop").interval == mean(side).interval
 
 
@@ -218,7 +220,8 @@ def test_a_judge_that_favours_the_worse_system_is_overruled():
 
 
 def test_the_advice_for_another_look_counts_labels_and_never_asks_for_sequential():
-    result = ask("comparisons", baseline=system(16), candidate=system(17))
+    result = ask("comparisons", baseline=system(16) | {"tasks": np.arange(ITEMS) % 2}, candidate=system(17))
+    assert "sequential" not in result.model_dump_json()
     (message,) = (warning.message for warning in result.warnings if warning.code == "repeated_looks")
     assert (f"{int(np.ceil(result.next_step.n_needed / 5)):,} labels" in message, "sequential" in message) == (
         True,

@@ -20,7 +20,7 @@ from evalverdict.contract.text import listing
 from evalverdict.decision.criteria import Direction
 from evalverdict.scores.alignment import align
 from evalverdict.scores.all_pairs import compare_pairs
-from evalverdict.scores.judge_summary import labels_needed
+from evalverdict.scores.label_weaknesses import labels_needed
 from evalverdict.scores.mean import MeanResult, mean_of
 from evalverdict.scores.scores import Scores, count_tasks
 from evalverdict.scores.system import System

@@ -17,7 +17,8 @@ from evalverdict.cli.sources import sources_at
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.results import Result
 from evalverdict.contract.text import printable
-from evalverdict.readers.options import BattleFileOptions, RunFileOptions, ScoreFileOptions
+from evalverdict.readers.battles.options import BattleFileOptions
+from evalverdict.readers.options import RunFileOptions, ScoreFileOptions
 from evalverdict.readers.source import Source, unreadable
 from evalverdict.reports.content.battles import battles_report
 from evalverdict.reports.content.files import files_report

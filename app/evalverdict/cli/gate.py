@@ -11,7 +11,8 @@ from evalverdict.contract.results import Result
 from evalverdict.contract.text import listing
 from evalverdict.decision.criteria import Goal
 from evalverdict.decision.verdict import Action, GuardrailStatus, Outcome, Verdict
-from evalverdict.readers.options import BattleFileOptions, RunFileOptions, ScoreFileOptions
+from evalverdict.readers.battles.options import BattleFileOptions
+from evalverdict.readers.options import RunFileOptions, ScoreFileOptions
 
 Options = ScoreFileOptions | RunFileOptions | BattleFileOptions
 _STATUS = {

@@ -8,20 +8,22 @@ import polars as pl
 
 from evalverdict.analyses.battles.ranking import BattleRanking, rank_battles
 from evalverdict.analyses.battles.request import BattleRules, BattlesRequest
+from evalverdict.analyses.battles.table import unvoted
 from evalverdict.contract.limits import Limits
 from evalverdict.contract.requests import parse
 from evalverdict.contract.results import caveat
 from evalverdict.contract.text import counted
 from evalverdict.readers.battles.columns import covariate, prompts, side_columns
+from evalverdict.readers.battles.options import BattleFileOptions
 from evalverdict.readers.battles.outcomes import outcomes_of
 from evalverdict.readers.folders.strays import Strays
 from evalverdict.readers.formats.reading import read_tables
-from evalverdict.readers.options import BattleFileOptions
 from evalverdict.readers.reading import Reading
 from evalverdict.readers.source import Source, no_results
 from evalverdict.readers.tables import roles
 from evalverdict.readers.tables.rows import selected, with_gaps, without_summaries
 from evalverdict.readers.tables.table import LINE, Table
+from evalverdict.scores.scores import Missing
 from evalverdict.stats.numerics import Floats
 
 
@@ -79,7 +81,10 @@ def _votes(table: Table, options: BattleFileOptions, reading: Reading) -> _Votes
         where = table.located(table.frame[LINE].filter(alone))
         message = f"Left out {counted(int(alone.sum()), 'battle')} of a system with itself, in {where}."
         table = table.keeping(~alone).warning(caveat("skipped_rows", f"{message} If they are two, name them apart."))
-    return _Votes(table, sides, outcomes_of(table, sides, options))
+    outcomes = outcomes_of(table, sides, options)
+    if options.missing is Missing.ERROR and (nulls := np.isnan(outcomes)).any():
+        raise unvoted(table.located(table.frame[LINE].filter(nulls)), "/missing")
+    return _Votes(table, sides, outcomes)
 
 
 def _joined(columns: list[pl.Series]) -> list[str]:

@@ -10,9 +10,9 @@ from evalverdict.contract.scale import Scale
 from evalverdict.contract.text import listing
 from evalverdict.scores.boundary import paired_guard, unpaired_guard
 from evalverdict.scores.choice import Choice, Kind, choose_paired, uneven_method
-from evalverdict.scores.judge_summary import labels_needed
 from evalverdict.scores.judged import FEWEST_LABELS, METHOD, Judged
 from evalverdict.scores.judged_tests import corrected_t
+from evalverdict.scores.label_weaknesses import labels_needed
 from evalverdict.scores.paired_table import PairedTable, paired_table
 from evalverdict.scores.system import System
 from evalverdict.scores.weaknesses import few_replicates

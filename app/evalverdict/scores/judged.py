@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from evalverdict.contract.scale import Scale, logs
-from evalverdict.scores.labels import Labelled, labelled_items, sample_weights
+from evalverdict.scores.labels import Labelled, judged_weights, labelled_items
 from evalverdict.scores.layout import Layout
 from evalverdict.scores.system import System
 from evalverdict.stats.moments import Moments, moments
@@ -117,7 +117,7 @@ class Judged(System):
     @cached_property
     def _judged_part(self) -> tuple[float, float]:
         """The weight of the scores that the line stands for, and their mean. The rest were missing, and filled in."""
-        weights = sample_weights(self.judge) * (1 if self.judge.filled is None else ~self.judge.filled)
+        weights = judged_weights(self.judge)
         return float(weights.sum()), float(np.average(self.judge.scores, weights=weights))
 
     def _own_shares(self) -> Floats:

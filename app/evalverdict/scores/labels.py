@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evalverdict.scores.system import System
-from evalverdict.stats.numerics import Floats, Ints
+from evalverdict.stats.numerics import Flags, Floats, Ints
 
 
 class Labelled(NamedTuple):
@@ -29,9 +29,15 @@ def labelled_items(judge: System, labels: Floats) -> Labelled:
     return Labelled(items, scores, means, totals / counts)
 
 
-def sample_weights(system: System) -> Floats:
-    """Each score's weight in the average over items. They sum to 1."""
+def judged_weights(system: System) -> Floats:
+    """Each score's weight in the average over items, or 0 for one that was missing and filled in."""
     weights = np.ones(system.n_scores) if system.weights is None else system.weights
     if system.item_of is not None:
         weights = weights / np.bincount(system.item_of)[system.item_of]
-    return np.asarray(weights / weights.sum())
+    return np.asarray(weights / weights.sum() * (1 if system.filled is None else ~system.filled))
+
+
+def could_be_labelled(judge: System) -> Flags:
+    """The items that a label would count for."""
+    weights = judged_weights(judge)
+    return (weights if judge.item_of is None else np.bincount(judge.item_of, weights)) > 0

@@ -8,9 +8,10 @@ import numpy as np
 from evalverdict.contract import caveats
 from evalverdict.contract.results import Caveat, Interval, Record, Result, caveat, interval_of
 from evalverdict.scores.choice import uneven_method
-from evalverdict.scores.judge_summary import JudgeSummary, judge_summary, labels_needed
+from evalverdict.scores.judge_summary import JudgeSummary, judge_summary
 from evalverdict.scores.judged import METHOD, Judged
 from evalverdict.scores.judged_tests import has_skewed_misses
+from evalverdict.scores.label_weaknesses import labels_needed
 from evalverdict.scores.layout import Tasks
 from evalverdict.scores.system import System
 from evalverdict.scores.weaknesses import design_caveats, few_replicates

@@ -4,7 +4,7 @@ import numpy as np
 
 from evalverdict.contract import caveats
 from evalverdict.contract.results import Caveat, caveat
-from evalverdict.scores.judge_summary import label_caveats
+from evalverdict.scores.label_weaknesses import label_caveats
 from evalverdict.scores.system import System
 
 FEW_CLUSTERS = 20

@@ -1,7 +1,7 @@
 """A few trusted labels, fitted to a judge's scores, and their shares of the error of the fit's mean.
 
-This is the survey's regression estimator (Cochran 1977), which prediction-powered inference reaches by tuning its
-weight on the judge (Angelopoulos, Duchi and Zrnic 2023).
+This is the survey's regression estimator, which prediction-powered inference reaches by tuning its weight on the
+judge (Angelopoulos, Duchi and Zrnic 2023; Mozer 2026, arXiv:2603.19160).
 """
 
 import math

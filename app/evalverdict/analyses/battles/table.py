@@ -25,6 +25,11 @@ def numbered_clusters(labels: Ints | None) -> Ints | None:
     return numbers if len(distinct) < len(labels) else None
 
 
+def unvoted(where: str, pointer: str) -> Refusal:
+    detail = f"Some battles have no outcome: see {where}. Set `missing` to `drop` to leave them out."
+    return Refusal("pairing_error", detail, [(pointer, detail)], "missing", [Missing.DROP.value])
+
+
 class Battles:
     def __init__(self, request: BattlesRequest) -> None:
         self.warnings: list[Caveat] = []
@@ -54,12 +59,11 @@ class Battles:
         nulls = np.isnan(request.outcomes)
         if not nulls.any():
             return ~nulls
-        what = f"{counted(int(nulls.sum()), 'battle')} of {len(nulls):,} without an outcome"
         if nulls.all():
             raise Refusal.at("/outcomes", "No battle has an outcome; give at least one")
         if request.missing is Missing.ERROR:
-            detail = f"Found {what}. Set `missing` to `drop` to leave them out."
-            raise Refusal("pairing_error", detail, [(f"/outcomes/{nulls.argmax()}", detail)], "missing", ["drop"])
+            raise unvoted(f"`outcomes`, at {listing(np.flatnonzero(nulls))}", f"/outcomes/{nulls.argmax()}")
+        what = f"{counted(int(nulls.sum()), 'battle')} of {len(nulls):,} without an outcome"
         self.warnings.append(caveat("missing_items", f"Left out {what}. Rerun them: what fails is rarely typical."))
         return ~nulls
 

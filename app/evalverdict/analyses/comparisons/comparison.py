@@ -245,6 +245,8 @@ def compare(request: ComparisonRequest) -> Comparison:
     if tasks:
         cases = {name: _task_case(request, spec, sides) for name, sides in tasks.items()}
         verdict.tasks = task_verdicts(cases, request.correction)
+        for task in verdict.tasks:
+            task.warnings = with_advice_on_labels(task, tasks[task.name])
     columns, column_warnings = further_columns(
         systems, alpha, paired=request.paired, paired_replicates=request.paired_replicates
     )
@@ -257,7 +259,7 @@ def compare(request: ComparisonRequest) -> Comparison:
         *disagreement_caveats(systems, spec.scale, measured.test.difference),
         *unshared,
         *_layout_caveats(systems),
-        *with_advice_on_labels(verdict.warnings, systems, verdict.next_step.n_needed),
+        *with_advice_on_labels(verdict, systems),
         *column_warnings,
     ]
     if verdict.detectable_difference is None and chosen.test.rests_on_disagreements:

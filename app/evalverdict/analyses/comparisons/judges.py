@@ -8,7 +8,7 @@ import numpy as np
 from evalverdict.contract.results import Caveat, caveat
 from evalverdict.contract.scale import Scale
 from evalverdict.contract.text import digits_to_tell_apart, number, quoted
-from evalverdict.decision.verdict import Outcome, Verdict
+from evalverdict.decision.verdict import Judgement, Outcome, Verdict
 from evalverdict.scores.judged import Judged
 from evalverdict.scores.system import System
 from evalverdict.stats.moments import correlation, moments
@@ -31,8 +31,9 @@ def judge_caveats(
     return [caveat("judge_disagrees", message)]
 
 
-def with_advice_on_labels(warnings: list[Caveat], systems: list[System], n_needed: int | None) -> list[Caveat]:
+def with_advice_on_labels(verdict: Judgement, systems: list[System]) -> list[Caveat]:
     """The usual advice for another look is `sequential`, which labels rule out."""
+    warnings, n_needed = verdict.warnings, verdict.next_step.n_needed
     if n_needed is None or not (rates := [s.n_labels / s.summary.n for s in systems if isinstance(s, Judged)]):
         return warnings
     message = (

@@ -6,10 +6,11 @@ import polars as pl
 
 from evalverdict.contract.fields import MAX_MAGNITUDE
 from evalverdict.contract.text import quoted
-from evalverdict.readers.options import BattleFileOptions
+from evalverdict.readers.battles.options import BattleFileOptions
 from evalverdict.readers.samples.item_columns import BY_ROW
 from evalverdict.readers.source import ambiguous, no_results, unreadable
 from evalverdict.readers.tables import names, roles
+from evalverdict.readers.tables.cells import mostly_numbers
 from evalverdict.readers.tables.numeric import numbers
 from evalverdict.readers.tables.table import Table
 from evalverdict.stats.numerics import Floats
@@ -22,7 +23,11 @@ def usual_pairs(table: Table, usual: Iterable[tuple[str, str]]) -> list[tuple[st
 
 def holds_battles(table: Table) -> bool:
     outcomes = names.first_matching([*names.OUTCOME, names.ONE_HOT_OUTCOME[0]], table.columns)
-    return bool(outcomes and not table.log and usual_pairs(table, names.SIDES))
+    # In a wide table, model_a and model_b are columns of scores.
+    sides = (first for first, _ in usual_pairs(table, names.SIDES))
+    return bool(outcomes and not table.log) and any(
+        first not in table.frame or not mostly_numbers(table.frame[first]) for first in sides
+    )
 
 
 def side_columns(table: Table, options: BattleFileOptions) -> tuple[str, str]:

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from evalverdict.contract.text import folded, listing, quoted
-from evalverdict.readers.options import BattleFileOptions, OutcomeKind
+from evalverdict.readers.battles.options import BattleFileOptions, OutcomeKind
 from evalverdict.readers.source import ambiguous, no_results, unreadable
 from evalverdict.readers.tables import names, roles
 from evalverdict.readers.tables.cells import mostly_numbers, tidy
