@@ -45,7 +45,7 @@ def _head_to_head(ranking: BattleRanking) -> list[Section]:
     text = (
         f"{short(ranking.candidate_name)} has a win rate of {_share(ranking.win_rate)} against "
         f"{short(ranking.baseline_name)}, in {counted(verdict.n or 0, 'direct battle')}. A tie counts half. "
-        f"{in_words(verdict.method)}{'' if verdict.p_value is None else f': {p_label(verdict.p_value)}'}."
+        f"Test: {in_words(verdict.method)}{'' if verdict.p_value is None else f': {p_label(verdict.p_value)}'}."
     )
     return [Section("Win rate", text)]
 
