@@ -38,7 +38,7 @@ def requests_at(times: int) -> dict[str, dict[str, Any]]:
         "rank_systems": {"systems": [{"name": str(index), "scores": each} for index, each in enumerate(right)]},
         "rank_battles": dict(zip(("first", "second", "outcomes", "clusters"), battles, strict=True)),
         "rank_battle_files": {
-            "files": "\n".join(["first,second,outcome,prompt", *map("{},{},{},{}".format, *battles)])
+            "files": "\n".join(["first,second,outcome,prompt", *map("s{},s{},{},{}".format, *battles)])
         },
         "compare_files": {"files": _table("system,item,score", right[:2])},
         "judge_files": {

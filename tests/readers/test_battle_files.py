@@ -61,6 +61,17 @@ def test_the_ways_to_say_who_won(tmp_path, text, options):
     assert read_battles(tmp_path, {"votes.csv": text}, **options).rows == expected().rows
 
 
+@pytest.mark.parametrize(("kind", "rate"), [("name", 0.75), ("share", 0.25)])
+def test_outcome_kind_settles_systems_that_are_numbered_like_votes(tmp_path, kind, rate):
+    files = {"votes.csv": table(first=[0] * 4, second=[1] * 4, outcome=[1, 1, 0, 1])}
+    assert read_battles(tmp_path, files, outcome_kind=kind, baseline_name="0").win_rate.estimate == rate
+
+
+def test_a_winner_that_is_a_checkpoints_number_is_its_name(tmp_path):
+    files = {"votes.csv": table(first=[1000, 1000, 2000, 1000], second=[2000, 2000, 1000, 2000], winner=[2000] * 4)}
+    assert read_battles(tmp_path, files, baseline_name="1000").win_rate.estimate == 1
+
+
 def test_the_prompt_is_found_and_the_coarsest_column_of_it_is_taken(tmp_path):
     files = {"votes.csv": arena(question_id=range(COUNT), prompt=PROMPTS)}
     assert read_battles(tmp_path, files).rows == expected(clusters=PROMPTS).rows
@@ -123,6 +134,9 @@ def test_a_system_that_meets_itself_is_left_out_with_a_word(tmp_path):
     [
         (arena(winner=worded(1, 0, 0)), {}, "outcome_kind", "first system's share"),
         ("model_a,model_b,winner\nA,B,A\nB,A,A\n", {}, "outcome_kind", "place or its name"),
+        ("first,second,outcome\n0,1,1\n0,1,0\n", {}, "outcome_kind", "the winner's name, the first system's share"),
+        ("first,second,outcome\n5,1,1\n7,5,0\n", {}, "outcome_kind", "the winner's name, the first system's share"),
+        ("model_1,model_2,winner\n1,2,1\n2,1,2\n2,1,tie\n", {}, "outcome_kind", "the winner's name"),
         (arena() + "\nold,new,mid", {}, "score_values", "Line 602"),
         (arena() + "\nold,new,", {}, "missing", "line '602'"),
         (arena() + "\nold,New,tie", {}, None, "Spell one system one way"),
@@ -134,7 +148,7 @@ def test_a_system_that_meets_itself_is_left_out_with_a_word(tmp_path):
         (arena(x=["", *range(1, COUNT)]), {"covariates": ["x"]}, None, "Line 2"),
         (arena(), {"baseline_name": "gone"}, "baseline_name", "'mid'"),
     ],
-    ids=range(12),
+    ids=range(15),
 )
 def test_a_refusal_names_the_cause_and_the_option(tmp_path, text, options, option, words):
     problem = refusal(read_battles, tmp_path, {"votes.csv": text}, **options)

@@ -21,8 +21,9 @@ def outcomes_of(table: Table, sides: tuple[str, str], options: BattleFileOptions
     if (column := roles.role_column(table, options, "outcome_column", names.OUTCOME)) is None:
         return _one_hot(table, options)
     cells, kind = table.frame[column], options.outcome_kind
-    named = kind is None and cells.is_in(table.frame[sides[0]].implode()).any() and not options.score_values
-    if kind in {OutcomeKind.PLACE, OutcomeKind.NAME} or named or (kind is None and not _all_numbers(cells)):
+    if kind is None and not options.score_values and _numbers_name_systems(table, column, sides):
+        kind = OutcomeKind.NAME
+    if kind in {OutcomeKind.PLACE, OutcomeKind.NAME} or (kind is None and not _all_numbers(cells)):
         return _of_words(table, column, sides, options)
     values = numbers(table, column, options.decimal)
     kind = kind or _kind_of_numbers(table, column, sides, values, options)
@@ -33,6 +34,20 @@ def outcomes_of(table: Table, sides: tuple[str, str], options: BattleFileOptions
         cause += "0 to 1" if kind is OutcomeKind.SHARE else "1 to 2"
         raise table.fault_at(pl.Series(outside), f"{cause}. Correct it, or set `outcome_kind` or `score_values`")
     return shares
+
+
+def _numbers_name_systems(table: Table, column: str, sides: tuple[str, str]) -> bool:
+    """Systems may be numbered, as checkpoints are. If no winner's number is over 2, it could be a vote instead."""
+    distinct = table.frame[column].drop_nulls().unique()
+    values = distinct.cast(pl.Float64, strict=False)
+    numbered = distinct.filter(values.is_not_null())
+    if not any(numbered.is_in(table.frame[side].implode()).any() for side in sides):
+        return False
+    if values.is_between(0, 2).all():
+        cause = f"The numbers in {quoted(column)} could be the winner's name, the first system's share, or a preference"
+        choices = [OutcomeKind.NAME, OutcomeKind.SHARE, OutcomeKind.PREFERENCE]
+        raise ambiguous(table.file, cause, "outcome_kind", choices)
+    return True
 
 
 def _all_numbers(cells: pl.Series) -> bool:
