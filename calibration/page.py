@@ -102,7 +102,7 @@ _JUDGES = """
 
 The textbook here is ppi-python 0.2.3's `ppi_mean_ci`, with its defaults. It has no clusters, and its NaN for a judge
 that never varies counts as a miss. A useless, fair, good or nearly perfect judge gives the people's own score 0, 60, 90
-or 98% of the time, and otherwise guesses leniently. These rows are the hardest: 2,000 items, of which 95% pass.
+or 98% of the time, and otherwise guesses leniently. These rows have 2,000 items, of which 95% pass.
 """
 _BATTLES = """
 ## Battles
