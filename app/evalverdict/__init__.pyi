@@ -65,6 +65,7 @@ from .analyses.plans.precision import plan_precision as plan_precision
 from .analyses.plans.sizing import PowerPlan as PowerPlan
 from .analyses.plans.unpaired import UnpairedPlanRequest as UnpairedPlanRequest
 from .analyses.plans.unpaired import plan_unpaired as plan_unpaired
+from .analyses.rankings import Gap as Gap
 from .analyses.rankings import Pair as Pair
 from .analyses.significance.mcnemar import DiscordantCounts as DiscordantCounts
 from .analyses.significance.mcnemar import McNemarMethod as McNemarMethod
@@ -141,6 +142,8 @@ from .readers.options import ScoreFileOptions as ScoreFileOptions
 from .readers.run_files import judge_files as judge_files
 from .readers.score_files import compare_files as compare_files
 from .readers.source import Source as Source
+from .reports.documents import report_html as report_html
+from .reports.documents import report_markdown as report_markdown
 from .scores.judge_summary import JudgeSummary as JudgeSummary
 from .scores.mean import MeanResult as MeanResult
 from .scores.mean import ReplicateSpread as ReplicateSpread

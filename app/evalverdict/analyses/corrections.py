@@ -7,6 +7,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.fields import Probability
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.requests import AtAlpha
@@ -61,6 +62,7 @@ class CorrectionsResult(Result):
     """Whether each adjusted p-value is at most `alpha`."""
 
 
+@takes_fields
 def correct(request: CorrectionsRequest) -> CorrectionsResult:
     """Adjusts a family of p-values for their number."""
     adjusted = ADJUST[request.method](np.array(request.p_values))

@@ -2,7 +2,8 @@
 
 from evalverdict.analyses.comparisons.comparison import Comparison
 from evalverdict.analyses.leaderboards import Leaderboard
-from evalverdict.contract.results import Interval, Record, Result
+from evalverdict.contract.context import WithContext
+from evalverdict.contract.results import Interval, Record
 from evalverdict.scores.mean import MeanResult
 
 
@@ -24,9 +25,11 @@ class SystemResult(MeanResult):
     """Null unless the files state a headline for it."""
 
 
-class ScoreFileResult(Result):
+class ScoreFileResult(WithContext):
     """The systems that the files hold, and the analysis that suits their number."""
 
+    summary: str = ""
+    """That of the comparison or the leaderboard, or the one system's score in a sentence."""
     metric: str
     """The column or scorer that was read."""
     systems: list[SystemResult]

@@ -2,30 +2,36 @@
 
 import itertools
 from collections import Counter
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
 from evalverdict.analyses.comparisons.rules import ScoreRules
 from evalverdict.analyses.corrections import ADJUST, Correction
-from evalverdict.analyses.rankings import Family, Pair, Standings, pair_bytes, pair_count, ranks_of
+from evalverdict.analyses.ranking_summary import Place, correction_in_words, ranking_summary
+from evalverdict.analyses.rankings import Family, Gap, Pair, Standings, pair_bytes, pair_count, ranks_of
 from evalverdict.contract import caveats
+from evalverdict.contract.calls import takes_fields
+from evalverdict.contract.context import WithContext
 from evalverdict.contract.fields import Flag, Name, Seed
 from evalverdict.contract.limits import Limits, Workload, combined
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import across_fields
-from evalverdict.contract.results import Caveat, Result, caveat
+from evalverdict.contract.results import Caveat, caveat
 from evalverdict.contract.text import listing
 from evalverdict.decision.criteria import Direction
+from evalverdict.decision.summary import about_metric
 from evalverdict.scores.alignment import align
 from evalverdict.scores.all_pairs import compare_pairs
+from evalverdict.scores.item_tests import paired_test
 from evalverdict.scores.label_weaknesses import labels_needed
 from evalverdict.scores.mean import MeanResult, mean_of
-from evalverdict.scores.scores import Scores, count_tasks
+from evalverdict.scores.scores import Scores, as_system, count_tasks
 from evalverdict.scores.system import System
 from evalverdict.scores.weaknesses import few_replicates, shared_design_caveats
 from evalverdict.scores.winner import Winner, winner_of
+from evalverdict.scores.wording import average_of, items_of, pass_mark_of
 from evalverdict.stats.numerics import ROUNDING, Floats, Ints, at_most
 
 
@@ -44,6 +50,15 @@ class LeaderboardRequest(LeaderboardRules):
     baseline_name: Name | None = None
     """Test each system against this one only. The family is smaller, so the tests have more power."""
 
+    @classmethod
+    def spelt_out(cls, data: dict[str, Any]) -> dict[str, Any]:
+        """`systems` may be a dict or a DataFrame, of scores by each system's name."""
+        if not hasattr(data.get("systems"), "items"):
+            return data
+        given = ((name, as_system(scores)) for name, scores in data["systems"].items())
+        named = [{**dict(own), "name": str(name)} if isinstance(own, dict | Scores) else own for name, own in given]
+        return data | {"systems": named}
+
     @across_fields
     def _check_names(self) -> None:
         names = [system.name for system in self.systems]
@@ -58,6 +73,10 @@ class LeaderboardRequest(LeaderboardRules):
     def _check_tasks(self) -> None:
         self.check_has_tasks(self.systems)
 
+    @property
+    def simulated(self) -> bool:
+        return any(system.simulated for system in self.systems)
+
     def workload(self) -> Workload:
         count = len(self.systems)
         sides = combined(
@@ -69,8 +88,9 @@ class LeaderboardRequest(LeaderboardRules):
         strata = tasks * self.by_task * pairs
         plain = not any(system.weights is not None or system.clusters for system in self.systems)
         by_task = tasks * ((2e-4 if plain else 5e-4) * count + 2e-3 * bool(self.baseline_name)) + 1e-7 * strata
+        gaps = bool(self.baseline_name) * count * (1e-3 + 3e-8 * sides.scores)
         return sides._replace(
-            seconds=sides.seconds + 5e-6 * pairs + sides.scores * (1.5e-6 + 5e-11 * count**2) + by_task,
+            seconds=sides.seconds + 5e-6 * pairs + sides.scores * (1.5e-6 + 5e-11 * count**2) + by_task + gaps,
             memory=pairs * self.include_pairs * pair_bytes(longest) + 4000 * tasks * count + 16 * strata,
             systems=count,
         )
@@ -87,11 +107,15 @@ class LeaderboardRow(MeanResult):
     """The worst: the number of systems - those significantly worse. Null with `baseline_name`."""
     regressed_tasks: list[str] | None = None
     """With `baseline_name` and tasks: those on which a comparison with the baseline would say `regressed`."""
+    against_baseline: Gap | None = None
+    """With `baseline_name`: the difference from that system, as /v1/comparisons gives it. Null for the baseline."""
 
 
-class Leaderboard(Result):
+class Leaderboard(WithContext):
     """Systems in order, with the ranks that the data can support."""
 
+    summary: str = ""
+    """The result in plain sentences, for a paper or a message. The wording may change."""
     direction: Direction
     """Which way is better."""
     correction: Correction
@@ -149,8 +173,31 @@ def _regression_caveats(regressed: dict[str, list[str]]) -> list[Caveat]:
     return [caveat("task_regressed", f"{message} at each row's `regressed_tasks` before you act.")]
 
 
+def _summary(
+    request: LeaderboardRequest, metric: str, systems: list[System], rows: list[LeaderboardRow], n_pairs: int
+) -> str:
+    data = items_of(systems[0], systems[1], paired=True, simulated=request.simulated)
+    corrected = any(system.corrected for system in systems)
+    return ranking_summary(
+        [
+            Place(row.name or "", row.estimate, row.interval, row.rank, row.rank_high, row.against_baseline)
+            for row in rows
+        ],
+        data + about_metric(metric, average_of(systems), request.direction, corrected=corrected),
+        correction_in_words(request.correction, n_pairs),
+        sign=request.direction.sign,
+        pass_mark=pass_mark_of(systems),
+    )
+
+
+@takes_fields
 def rank_systems(request: LeaderboardRequest, limits: Limits | None = None) -> Leaderboard:
     """Ranks systems and tests their pairs. `limits` bounds work that only shows once the scores are compared."""
+    return leaderboard_of(request, limits or Limits(), "score")
+
+
+def leaderboard_of(request: LeaderboardRequest, limits: Limits, metric: str) -> Leaderboard:
+    """`metric` is what the summary calls the scores."""
     # A leaderboard has no use for further columns, so they are not aligned or filled in.
     bare = {
         f"/systems/{index}": each.model_copy(update={"metrics": None}) for index, each in enumerate(request.systems)
@@ -161,9 +208,13 @@ def rank_systems(request: LeaderboardRequest, limits: Limits | None = None) -> L
     systems = [given[index] for index in order]
     family = Family([system.name or "" for system in systems], request.baseline_name)
     first, second = family.baselines, family.candidates
-    methods, differences, p_values = compare_pairs(systems, first, second, limits or Limits())
+    methods, differences, p_values = compare_pairs(systems, first, second, limits)
     standings = Standings(family, differences, p_values, request.correction, request.alpha)
-    regressed = {} if family.ranged else _regressed_tasks(systems, first, second, request, limits or Limits())
+    regressed = {} if family.ranged else _regressed_tasks(systems, first, second, request, limits)
+    gaps = standings.gaps(
+        paired_test(systems[old], systems[new]).test.bounds(request.alpha)
+        for old, new in zip(first, second, strict=True)
+    )
     rows = [
         LeaderboardRow(
             **dict(mean_of(system, 1 - request.alpha, request.alpha)),
@@ -171,12 +222,14 @@ def rank_systems(request: LeaderboardRequest, limits: Limits | None = None) -> L
             rank_low=low,
             rank_high=high,
             regressed_tasks=regressed.get(system.name or ""),
+            against_baseline=gaps.get(system.name or ""),
         )
         for system, rank, (low, high) in zip(systems, ranks[order].tolist(), standings.ranges(), strict=True)
     ]
     return Leaderboard(
         method=methods.pop() if len(methods) == 1 else "mixed",
         warnings=warnings + _regression_caveats(regressed) + _caveats(systems, p_values) + standings.caveats(),
+        summary=_summary(request, metric, systems, rows, standings.n_pairs),
         direction=request.direction,
         correction=request.correction,
         rows=rows,
@@ -184,4 +237,4 @@ def rank_systems(request: LeaderboardRequest, limits: Limits | None = None) -> L
         n_pairs=standings.n_pairs,
         n_significant=standings.n_significant,
         winner=winner_of(systems, request.direction.sign, request.alpha, request.seed),
-    )
+    ).in_context(pass_mark=pass_mark_of(systems), simulated=request.simulated)

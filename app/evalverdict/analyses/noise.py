@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.fields import MAX_MAGNITUDE, ScoreList
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import Refusal, pointer_to
@@ -60,6 +61,7 @@ class NoiseResult(Result):
     """The values in those groups."""
 
 
+@takes_fields
 def estimate_noise(request: NoiseRequest) -> NoiseResult:
     """The SD of one run, pooled over the groups. Their means may differ freely."""
     repeated = {place: _summary(request, place) for place, group in enumerate(request.groups) if len(group) > 1}

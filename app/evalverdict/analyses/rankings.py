@@ -1,13 +1,14 @@
 """From tests of pairs to the ranks that they support, for leaderboards and for battles."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from pydantic import with_config
 
 from evalverdict.analyses.corrections import ADJUST, Correction
-from evalverdict.contract.results import Caveat, Record, caveat
-from evalverdict.stats.numerics import Floats, Ints, Numeric, at_most
+from evalverdict.contract.results import Caveat, Interval, Record, caveat, interval_of
+from evalverdict.stats.numerics import Bounds, Floats, Ints, Numeric, at_most
 
 
 # A plain dataclass, as a thousand systems have half a million pairs.
@@ -26,6 +27,19 @@ class Pair:
     """On items, as /v1/comparisons gives it. Null with too few items or clusters."""
     adjusted_p_value: float | None
     """After the correction."""
+    significant: bool
+    """Whether the adjusted p-value is at most `alpha`."""
+
+
+class Gap(Record):
+    """How far a system is from the named baseline."""
+
+    difference: float
+    """This system minus the baseline."""
+    interval: Interval | None
+    """For the difference, at 1 - alpha. It is for this pair alone, with no correction for the others."""
+    adjusted_p_value: float | None
+    """After the correction; null with too little data."""
     significant: bool
     """Whether the adjusted p-value is at most `alpha`."""
 
@@ -60,6 +74,7 @@ class Standings:
 
     def __init__(self, family: Family, differences: Floats, p_values: Floats, correction: Correction, alpha: float):
         self._family, self._differences, self._p_values, self._correction = family, differences, p_values, correction
+        self._alpha = alpha
         self._adjusted = ADJUST[correction](np.nan_to_num(p_values, nan=1.0))
         self._significant = at_most(self._adjusted, alpha) & ~np.isnan(p_values)
         self.n_pairs, self.n_significant = len(p_values), int(self._significant.sum())
@@ -78,6 +93,20 @@ class Standings:
         names = ([family.names[row] for row in side.tolist()] for side in (family.baselines, family.candidates))
         p_values = (np.where(untested, np.array(None), each).tolist() for each in (self._p_values, self._adjusted))
         return list(map(Pair, *names, self._differences.tolist(), *p_values, self._significant.tolist()))
+
+    def gaps(self, bounds: Iterable[Bounds | None]) -> dict[str, Gap]:
+        """Against a named baseline, by each other system's name. `bounds` has each pair's, and is read only then."""
+        if self._family.ranged:
+            return {}
+        return {
+            pair.candidate_name: Gap(
+                difference=pair.difference,
+                interval=interval_of(own, 1 - self._alpha),
+                adjusted_p_value=pair.adjusted_p_value,
+                significant=pair.significant,
+            )
+            for pair, own in zip(self.pairs(), bounds, strict=True)
+        }
 
     def caveats(self) -> list[Caveat]:
         if not self._family.ranged or len(self._family.names) == 2 or self._correction in {"holm", "bonferroni"}:

@@ -20,11 +20,13 @@ def task_rules(rules: AnyRules) -> AnyRules:
     return rules.model_copy(update={"guardrails": [], "max_n": None, "futility": None})
 
 
-def task_verdicts(cases: dict[str, Case], correction: Correction) -> list[TaskVerdict]:
+def task_verdicts(cases: list[Case], correction: Correction) -> list[TaskVerdict]:
     """A task without a p-value counts as p = 1."""
-    p_values = np.array([1.0 if case.p_value is None else case.p_value for case in cases.values()])
-    verdicts = map(rule_on, cases.values(), ADJUST[correction](p_values).tolist())
-    return [TaskVerdict.model_validate(vars(each) | {"name": name}) for name, each in zip(cases, verdicts, strict=True)]
+    p_values = np.array([1.0 if case.p_value is None else case.p_value for case in cases])
+    adjusted = zip(cases, ADJUST[correction](p_values).tolist(), strict=True)
+    return [
+        TaskVerdict.model_validate(vars(rule_on(case, p_value)) | {"name": case.task}) for case, p_value in adjusted
+    ]
 
 
 def regressed_tasks(tasks: list[TaskVerdict] | None) -> list[str]:
@@ -36,3 +38,9 @@ def regression_caveats(tasks: list[TaskVerdict]) -> list[Caveat]:
         return []
     message = f"The candidate regressed on {len(names):,} of {counted(len(tasks), 'task')}: {listing(names)}."
     return [caveat("task_regressed", f"{message} The verdict is about the average, so look at these before you act.")]
+
+
+def regressions_in_words(tasks: list[TaskVerdict]) -> str:
+    """The sentence that ends a summary, as an average can hide a loss."""
+    names = regressed_tasks(tasks)
+    return f" The candidate regressed on {listing(names)}." if names else ""

@@ -34,6 +34,9 @@ def as_form(schema: Schema) -> None:
     for field in fields.values():
         while "anyOf" in field:
             field |= field.pop("anyOf")[0]
+        if field is not fields["files"]:
+            # /docs would otherwise fill the field with a made-up value. An empty field is one that is not given.
+            field["example"] = [] if field.get("type") == "array" else ""
     schema["properties"] = {"files": fields["files"], **fields}
 
 
@@ -42,6 +45,7 @@ def shaped(spec: Schema, *, keys: bool) -> Schema:
     for schema in spec["components"]["schemas"].values():
         for field in schema.get("properties", {}).values():
             _tidy(field)
+            _set_widths(field)
     if keys:
         spec["components"]["securitySchemes"] = {"bearer": {"type": "http", "scheme": "bearer"}}
         spec["security"] = [{"bearer": []}]
@@ -55,6 +59,19 @@ def _tidy(field: Schema) -> None:
     if default is not None and not isinstance(default, dict):
         field["description"] += f" Default: `{default if isinstance(default, str) else json.dumps(default)}`."
         field["x-default"] = default
+
+
+def _set_widths(schema: Schema) -> None:
+    """Without a format, generators take 32 bits, which hold neither a large `e_value` nor an id that is a timestamp."""
+    options = schema.get("anyOf", [])
+    if schema.get("type") == "number":
+        schema["format"] = "double"
+    for option in options:
+        if option.get("type") == "integer" and {"type": "string"} in options:
+            option["format"] = "int64"
+    for inner in (*options, schema.get("items"), schema.get("additionalProperties")):
+        if isinstance(inner, dict):
+            _set_widths(inner)
 
 
 if __name__ == "__main__":

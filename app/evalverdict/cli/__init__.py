@@ -113,6 +113,8 @@ def compare(
     html: flags.Html = None,
     gate: flags.Gate = False,
     fail_on: flags.FailOn = None,
+    json_file: flags.JsonFile = None,
+    markdown_file: flags.MarkdownFile = None,
 ) -> None:
     """Compare systems from their results on items: a verdict for two, a leaderboard for more."""
     from evalverdict.cli.commands import run_compare
@@ -150,6 +152,7 @@ def judge(
     score_values: flags.ScoreValues = None,
     records: flags.Records = None,
     sheet: flags.Sheet = None,
+    missing: Annotated[str | None, typer.Option(help="drop leaves out failed runs and unshared seeds.")] = None,
     paired: flags.Paired = None,
     pooled: Annotated[bool, typer.Option(help="Both sides are about as noisy. Needs --no-paired.")] = False,
     noise: Annotated[
@@ -176,6 +179,8 @@ def judge(
     html: flags.Html = None,
     gate: flags.Gate = False,
     fail_on: flags.FailOn = None,
+    json_file: flags.JsonFile = None,
+    markdown_file: flags.MarkdownFile = None,
 ) -> None:
     """Judge a change from a table of runs, such as MLflow's or Weights & Biases' export."""
     from evalverdict.cli.commands import run_judge
@@ -220,6 +225,8 @@ def battles(
     html: flags.Html = None,
     gate: flags.Gate = False,
     fail_on: flags.FailOn = None,
+    json_file: flags.JsonFile = None,
+    markdown_file: flags.MarkdownFile = None,
 ) -> None:
     """Rate systems from votes on pairs of answers. Two systems also get a win rate and a verdict."""
     from evalverdict.cli.commands import run_battles

@@ -1,9 +1,10 @@
 """What happens around a file command: its flags, its output and its exit status."""
 
 import json
+import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -23,14 +24,15 @@ from evalverdict.readers.source import Source, unreadable
 from evalverdict.reports.content.battles import battles_report
 from evalverdict.reports.content.files import files_report
 from evalverdict.reports.content.report import Report
-from evalverdict.reports.content.verdicts import runs_report
+from evalverdict.reports.content.runs import runs_report
 from evalverdict.reports.writers.html import as_html
 from evalverdict.reports.writers.markdown import as_markdown
 from evalverdict.reports.writers.terminal import print_report
 from evalverdict.settings import load_settings
 
 Flags = dict[str, Any]
-_OUTPUT_FLAGS = {"paths", "as_json", "markdown", "html", "gate", "fail_on"}
+_FILE_FLAGS = ("json_file", "markdown_file", "html")
+_OUTPUT_FLAGS = {"paths", "as_json", "markdown", *_FILE_FLAGS, "gate", "fail_on"}
 _MAY_BE_FILES = ("references", "task_weights")
 _OPTIONS = {*ScoreFileOptions.model_fields, *RunFileOptions.model_fields, *BattleFileOptions.model_fields}
 
@@ -54,7 +56,12 @@ def run_judge(flags: Flags) -> None:
         gate = _gate(flags, options)
         with sources_at(flags["paths"]) as sources:
             judged = judge_files(sources, options, load_settings())
-        _finish(flags, judged.verdict, runs_report(*judged), gate.status(judged.verdict, [judged.verdict]))
+        _finish(
+            flags,
+            judged.verdict,
+            runs_report(judged.verdict, judged.request),
+            gate.status(judged.verdict, [judged.verdict]),
+        )
 
 
 def run_battles(flags: Flags) -> None:
@@ -115,7 +122,14 @@ def _as_text(flags: Flags) -> dict[str, list[str]]:
 
 def _gate(flags: Flags, options: Options) -> Gate:
     if flags["as_json"] and flags["markdown"]:
-        raise Refusal("invalid_request", "--json and --markdown both print the result; choose one.")
+        raise Refusal(
+            "invalid_request", "--json and --markdown both print. Use --json-file or --markdown-file for one."
+        )
+    outputs = [os.path.abspath(flags[name]) for name in _FILE_FLAGS if flags[name]]
+    if len(set(outputs).difference(map(os.path.abspath, flags["paths"]))) < len(outputs):
+        raise Refusal(
+            "invalid_request", "A file to write is also an input or another output. Give it a name of its own."
+        )
     return Gate(flags["gate"], flags["fail_on"] or (), options)
 
 
@@ -127,15 +141,18 @@ def _for_terminal(report: Report) -> str:
 
 
 def _finish(flags: Flags, result: Result, report: Report, status: int) -> None:
-    if flags["html"]:
+    contents: dict[str, Callable[[], str]] = {
+        "json_file": lambda: result.model_dump_json() + "\n",
+        "markdown_file": lambda: as_markdown(report),
+        "html": lambda: as_html(report),
+    }
+    for name in filter(flags.get, _FILE_FLAGS):
         try:
-            Path(flags["html"]).write_text(as_html(report), encoding="utf-8")
+            Path(flags[name]).write_bytes(contents[name]().encode())
         except OSError as error:
-            raise unreadable(str(flags["html"]), f"It cannot be written ({error.strerror}). Check the path") from None
-    if flags["as_json"]:
-        write(result.model_dump_json().encode() + b"\n")
-    elif flags["markdown"]:
-        write(as_markdown(report).encode())
+            raise unreadable(str(flags[name]), f"It cannot be written ({error.strerror}). Check the path") from None
+    if flags["as_json"] or flags["markdown"]:
+        write(contents["json_file" if flags["as_json"] else "markdown_file"]().encode())
     else:
         write(_for_terminal(report))
     raise typer.Exit(status)

@@ -33,6 +33,8 @@ Guardrails = Annotated[
 Stream = Annotated[str | None, Option(metavar="JSON", help='The place in a queue: {"position": 3, "discoveries": 1}.')]
 Json = Annotated[bool, Option("--json", help="Print the route's JSON.")]
 Markdown = Annotated[bool, Option("--markdown", help="Print the report as Markdown.")]
+JsonFile = Annotated[Path | None, Option(metavar="FILE", help="Also write the route's JSON to a file.")]
+MarkdownFile = Annotated[Path | None, Option(metavar="FILE", help="Also write the report to a Markdown file.")]
 Html = Annotated[Path | None, Option(metavar="FILE", help="Also write the report as one HTML file.")]
 Gate = Annotated[
     bool, Option("--gate", help="Exit 0 on adopt, 1 on discard or rerun, and 3 on run_more or stop. Name the baseline.")

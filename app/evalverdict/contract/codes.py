@@ -15,6 +15,7 @@ WarningCode = Literal[
     "corpus_metric",
     "different_documents",
     "differs_from_reported",
+    "dropped_runs",
     "explained_by_covariates",
     "few_clusters",
     "few_disagreements",

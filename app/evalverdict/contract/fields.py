@@ -7,11 +7,17 @@ import numpy as np
 from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator, WithJsonSchema
 from pydantic_core import PydanticCustomError
 
+from evalverdict.contract.series import is_series
 from evalverdict.stats.numerics import Floats
 
 MAX_COUNT = 10**9
 MAX_MAGNITUDE = 1e100
 MAX_NAME_LENGTH = 1000
+
+
+def plain_number(value: Any) -> Any:
+    """Python's own number or boolean for one of NumPy's."""
+    return value.item() if isinstance(value, np.generic) else value
 
 
 def _whole(value: Any) -> Any:
@@ -38,7 +44,10 @@ def _id(value: Any) -> str | int:
 
 
 def _listed(values: Any) -> list[Any]:
-    values = values.tolist() if isinstance(values, np.ndarray) else values
+    if is_series(values):
+        values = values.astype(object).where(values.notna(), None)
+    if hasattr(values, "__array__"):
+        values = values.to_list() if hasattr(values, "to_list") else np.asanyarray(values).tolist()
     if not isinstance(values, list | tuple) or not values:
         raise _fault("Input should be a list of at least one value")
     return values if isinstance(values, list) else list(values)
@@ -90,7 +99,8 @@ def _checked_one_by_one(values: list[Any]) -> Floats:
     try:
         return _packed(values)
     except (struct.error, OverflowError):
-        usable = (isinstance(value, int | float) and not abs(value) > MAX_MAGNITUDE for value in values)
+        numbers = map(plain_number, values)
+        usable = (isinstance(value, int | float) and not abs(value) > MAX_MAGNITUDE for value in numbers)
         index = next((index for index, fine in enumerate(usable) if not fine), None)
         raise _fault("Input should be a number of at most 1e100 in size, or a boolean", index) from None
 
@@ -109,8 +119,9 @@ _SCORES, _NULLABLE_SCORES = _score_list(nullable=False), _score_list(nullable=Tr
 
 Count = Annotated[int, Field(strict=True, ge=0, le=MAX_COUNT), BeforeValidator(_whole)]
 PositiveCount = Annotated[int, Field(strict=True, ge=1, le=MAX_COUNT), BeforeValidator(_whole)]
-Seed = Annotated[int, Field(strict=True, ge=0), BeforeValidator(_whole)]
-Flag = Annotated[bool, Field(strict=True)]
+LargeCount = Annotated[int, Field(json_schema_extra={"format": "int64"})]
+Seed = Annotated[LargeCount, Field(strict=True, ge=0), BeforeValidator(_whole)]
+Flag = Annotated[bool, Field(strict=True), BeforeValidator(plain_number)]
 Name = Annotated[str, Field(strict=True, min_length=1, max_length=MAX_NAME_LENGTH)]
 Number = Annotated[float, Field(strict=True, ge=-MAX_MAGNITUDE, le=MAX_MAGNITUDE)]
 Size = Annotated[float, Field(strict=True, ge=0, le=MAX_MAGNITUDE)]

@@ -80,6 +80,12 @@ class Refusal(Exception):
         """The same refusal, for a request that is an entry of a larger one."""
         return Refusal(self.code, self.detail, [(prefix + pointer, message) for pointer, message in self.errors])
 
+    def with_hint(self, hint: str) -> "Refusal":
+        return Refusal(self.code, f"{self.detail.removesuffix('.')}. {hint}", self.errors, self.option, self.choices)
+
+    def offering(self, option: str, choices: Sequence[str]) -> "Refusal":
+        return Refusal(self.code, self.detail, self.errors, option, choices)
+
     def problem(self) -> Problem:
         status, title = KINDS[self.code]
         return Problem(

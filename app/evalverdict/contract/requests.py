@@ -29,6 +29,11 @@ class Request(BaseModel):
         """What is known of the cost before `data` is checked."""
         return Workload()
 
+    @classmethod
+    def spelt_out(cls, data: dict[str, Any]) -> dict[str, Any]:
+        """The fields that a Python caller's shorthand stands for."""
+        return data
+
     def workload(self) -> Workload:
         return Workload()
 

@@ -4,6 +4,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+import evalverdict
+from evalverdict.contract.brief import brief
 from evalverdict.contract.codes import WarningCode
 from evalverdict.stats.numerics import Bounds
 
@@ -43,9 +45,22 @@ class Result(Record):
     warnings: list[Caveat]
     """Weaknesses of the evidence, and the reason for anything undefined."""
 
+    def __repr__(self) -> str:
+        return brief(self)
+
+    __str__ = __repr__
+
+    def _repr_html_(self) -> str:
+        """Notebooks ask for this. The top level loads the reports only then, as no analysis depends on them."""
+        return evalverdict.report_html(self, fragment=True)
+
 
 def interval_of(bounds: Bounds | None, confidence: float) -> Interval | None:
     return None if bounds is None else Interval(low=bounds[0] + 0.0, high=bounds[1] + 0.0, confidence=confidence)
+
+
+def bounds_in(interval: Interval | None) -> Bounds | None:
+    return None if interval is None else (interval.low, interval.high)
 
 
 def caveat(code: WarningCode, message: str) -> Caveat:

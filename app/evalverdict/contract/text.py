@@ -3,11 +3,13 @@
 import functools
 import itertools
 import math
+import operator
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 _DIRECTION_OVERRIDES = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
+_LONG, _LONGEST_COMPARED = 80, 1000
 
 
 def printable(text: str) -> str:
@@ -21,9 +23,27 @@ def _acts(char: str) -> bool:
     return unicodedata.category(char) in {"Cc", "Cs", "Zl", "Zp"} or char in _DIRECTION_OVERRIDES
 
 
-def short(value: object, length: int = 80) -> str:
-    text = str(value)
-    return printable(text if len(text) <= length else text[: length - 3] + "...")
+def short(value: object, length: int = _LONG) -> str:
+    """Paths and models' names differ most at their ends, so the middle is cut."""
+    text, tail = str(value), length // 3
+    return printable(text if len(text) <= length else f"{text[: length - tail - 3]}...{text[-tail:]}")
+
+
+def short_among(name: str, others: Iterable[str | None]) -> str:
+    """A long name keeps its ends, and the places where it parts from each of the others."""
+    if not _LONG < len(name) <= _LONGEST_COMPARED:
+        return short(name)
+    kept = {*range(24), *range(len(name) - 24, len(name))}
+    for other in filter(None, others):
+        shared = sum(1 for _ in itertools.takewhile(bool, map(operator.eq, name, other)))
+        kept.update(range(shared - 12, shared + 16))
+    runs = itertools.groupby(range(len(name)), kept.__contains__)
+    return printable("".join("".join(name[at] for at in run) if keep else "..." for keep, run in runs))
+
+
+def short_names(names: Sequence[str | None]) -> list[str]:
+    """A missing one is empty."""
+    return [short_among(name or "", names) for name in names]
 
 
 def quoted(value: object) -> str:
@@ -33,9 +53,9 @@ def quoted(value: object) -> str:
 def listing(values: Iterable[object], total: int | None = None, most: int = 5) -> str:
     """The first few values. `total` saves counting them."""
     rest = iter(values)
-    first = [quoted(value) for value in itertools.islice(rest, most)]
+    first = short_names([str(value) for value in itertools.islice(rest, most)])
     more = sum(1 for _ in rest) if total is None else total - len(first)
-    return ", ".join(first) + (f" and {more:,} more" if more > 0 else "")
+    return ", ".join(f"'{name}'" for name in first) + (f" and {more:,} more" if more > 0 else "")
 
 
 @functools.lru_cache(4096)
@@ -46,6 +66,11 @@ def folded(name: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def counted_apart(baseline: int, candidate: int, noun: str) -> str:
+    """The sizes of two groups, in the order in which a summary names them."""
+    return f"{counted(baseline, noun)} each" if baseline == candidate else f"{candidate:,} and {baseline:,} {noun}s"
 
 
 def number(value: float, digits: int = 3) -> str:

@@ -138,6 +138,11 @@ class LoopRules(Request):
         """The part of the request that has `improvement_threshold`, after its pointer."""
         return "", self
 
+    @property
+    def in_loop(self) -> bool:
+        """Whether the options show that a loop or a gate is asking, which has a use for the next step."""
+        return bool(self.sequential or self.max_n or self.guardrails or self.stream or self.goal is not Goal.IMPROVE)
+
     def echo_bytes(self) -> int:
         """Memory for the id, which comes back in every guardrail's verdict. An answer is copied on its way out."""
         return 0 if self.hypothesis_id is None else 4 * len(json.dumps(self.hypothesis_id)) * (1 + len(self.guardrails))

@@ -39,6 +39,12 @@ class Measurement:
     """Whether a larger `n` would shrink the whole standard error, as a forecast assumes."""
     average: str = "mean"
     """What each side's figure is."""
+    corrected: bool = False
+    """Whether people's labels corrected a judge's scores."""
+    pass_mark: float | None = None
+    """What a pass is worth, if both figures are pass rates."""
+    data: str = ""
+    """What it was measured on, in words, where `n` and `noun` do not say it well."""
 
 
 class Failure(NamedTuple):
@@ -57,6 +63,9 @@ class Case(NamedTuple):
     spec: MetricSpec
     evidence: Evidence
     guardrails: list[Evidence]
+    names: tuple[str | None, str | None] = (None, None)
+    """The baseline's and the candidate's."""
+    task: str | None = None
 
     @property
     def p_value(self) -> float | None:

@@ -20,6 +20,7 @@ def of_measurement(ruling: Ruling, measured: Measurement) -> str:
     spec, improvement, reason, alpha = ruling.spec, ruling.improvement, ruling.reason, ruling.alpha
     size = percent if improvement.mode is ImprovementMode.RELATIVE else number
     before, after, means, unit = measured.baseline.tested.mean, measured.candidate.tested.mean, measured.average, ""
+    means = "corrected " * measured.corrected + means
     if spec.scale is Scale.LOG:
         before, after, means, unit = math.exp(before), math.exp(after), f"geometric {means}", " in logs"
     digits = digits_to_tell_apart(before, after)

@@ -3,11 +3,13 @@
 from functools import partial
 from typing import TypeVar
 
+from evalverdict.contract.context import Context
 from evalverdict.contract.results import caveat, interval_of
 from evalverdict.contract.text import counted
 from evalverdict.decision import next_step, rationale
 from evalverdict.decision.criteria import Goal, LoopRules
-from evalverdict.decision.evidence import Case, Failure, Measurement
+from evalverdict.decision.evidence import Case, Failure
+from evalverdict.decision.summary import summary_of
 from evalverdict.decision.table import Ruling
 from evalverdict.decision.verdict import Action, GuardrailVerdict, Judgement, NextStep, Verdict
 
@@ -22,23 +24,37 @@ _REPEATED_LOOKS = caveat(
 def rule_on(case: Case, adjusted_p_value: float | None = None) -> Verdict:
     rules, main = case.rules, Ruling.of(case, adjusted_p_value)
     guardrails = [
-        _guardrail_verdict(Ruling(spec, evidence, spec.significance_threshold), rules)
+        _guardrail_verdict(case, Ruling(spec, evidence, spec.significance_threshold))
         for spec, evidence in zip(rules.guardrails, case.guardrails, strict=True)
     ]
     step, guardrail = next_step.guarded(main, rules, guardrails)
-    measured = case.evidence
-    detectable = measured.test.detectable_difference(main.alpha) if isinstance(measured, Measurement) else None
-    begun = partial(Verdict, guardrails=guardrails, detectable_difference=detectable)
-    verdict = _written(begun, main, rules, step, rationale.of_step(step, rules.goal, guardrail))
+    measured, advice = case.evidence, rationale.of_step(step, rules.goal, guardrail)
+    begun = partial(
+        Verdict,
+        summary=summary_of(case, main, rules.goal),
+        guardrails=guardrails,
+        detectable_difference=None
+        if isinstance(measured, Failure)
+        else measured.test.detectable_difference(main.alpha),
+        baseline_name=case.names[0] if case.spec.target is None else None,
+        candidate_name=case.names[1],
+    )
+    verdict = _written(begun, main, rules, step, advice)
     if step.action is Action.RUN_MORE and not rules.sequential:
         verdict.warnings.append(_REPEATED_LOOKS)
-    return verdict
+    return verdict.in_context(_context(case, advice.strip() if rules.in_loop else ""))
 
 
-def _guardrail_verdict(ruling: Ruling, rules: LoopRules) -> GuardrailVerdict:
-    step = next_step.of_guardrail(ruling, rules.max_n)
-    begun = partial(GuardrailVerdict, status=ruling.guardrail_status)
-    return _written(begun, ruling, rules, step, rationale.of_step(step, Goal.NO_WORSE))
+def _context(case: Case, advice: str) -> Context:
+    measured = case.evidence
+    scores = (None, "mean") if isinstance(measured, Failure) else (measured.pass_mark, measured.average)
+    return Context(*scores, has_target=case.spec.target is not None, advice=advice)
+
+
+def _guardrail_verdict(case: Case, ruling: Ruling) -> GuardrailVerdict:
+    step = next_step.of_guardrail(ruling, case.rules.max_n)
+    begun = partial(GuardrailVerdict, status=ruling.guardrail_status, summary=summary_of(case, ruling, Goal.NO_WORSE))
+    return _written(begun, ruling, case.rules, step, rationale.of_step(step, Goal.NO_WORSE))
 
 
 def _written(
@@ -58,6 +74,7 @@ def _written(
         scale=spec.scale,
         verdict=ruling.outcome,
         reason=ruling.reason,
+        finding=ruling.finding.value,
         next_step=step,
         improvement_threshold=spec.improvement_threshold,
         significance_threshold=spec.significance_threshold,

@@ -5,7 +5,7 @@ from typing import Self
 from evalverdict.decision.criteria import MetricSpec
 from evalverdict.decision.evidence import Case, Evidence, Failure
 from evalverdict.decision.improvement import Improvement
-from evalverdict.decision.verdict import GuardrailStatus, Outcome
+from evalverdict.decision.verdict import Finding, GuardrailStatus, Outcome
 from evalverdict.stats.numerics import Bounds, at_least, at_most
 
 
@@ -47,6 +47,17 @@ class Ruling:
     def equivalent(self) -> bool:
         threshold = self.spec.improvement_threshold
         return self.bounds is not None and at_most(max(-self.bounds[0], self.bounds[1]), threshold)
+
+    @property
+    def finding(self) -> Finding:
+        if isinstance(self.evidence, Failure) or self.outcome is not Outcome.NOISE:
+            return Finding(self.outcome)
+        if (
+            decide(self.improvement.value, 0.0, self.evidence.test.p_value, self.adjusted, self.alpha)[1]
+            == "significant"
+        ):
+            return Finding.REAL_BUT_SMALL
+        return Finding.EQUIVALENT if self.equivalent else Finding.INCONCLUSIVE
 
     @property
     def guardrail_status(self) -> GuardrailStatus:

@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 
+from evalverdict.contract.context import WithContext
 from evalverdict.contract.results import Interval, Record, Result
 from evalverdict.contract.scale import Scale
 from evalverdict.decision.criteria import Direction, ImprovementMode
@@ -14,6 +15,17 @@ class Outcome(StrEnum):
     REGRESSED = "regressed"
     NOISE = "noise"
     FAILED = "failed"
+
+
+class Finding(StrEnum):
+    """An outcome as people read it, which tells the kinds of `noise` apart."""
+
+    IMPROVED = "improved"
+    REGRESSED = "regressed"
+    FAILED = "failed"
+    INCONCLUSIVE = "inconclusive"
+    EQUIVALENT = "equivalent"
+    REAL_BUT_SMALL = "real_but_small"
 
 
 class Action(StrEnum):
@@ -66,8 +78,12 @@ class Judgement(Result):
     """The answer."""
     reason: str
     """The row of the decision table that applied, such as `significant` or `below_threshold`. More may be added."""
+    finding: str = ""
+    """The verdict, with `noise` read as `inconclusive`, `equivalent` or `real_but_small`. More may be added."""
+    summary: str = ""
+    """The result in plain sentences, for a paper or a message. The wording may change."""
     rationale: str
-    """The verdict in one line, for a person."""
+    """The verdict and the next step in one line, for a log."""
     next_step: NextStep
     """What to do now."""
     baseline_mean: float | None = None
@@ -143,9 +159,13 @@ class ProbabilityOfImprovement(Record):
     """At 1 - `applied_alpha`, for one look; null with one run a task."""
 
 
-class Verdict(_Guarded):
+class Verdict(WithContext, _Guarded):
     """Whether a change is real, and what to do next."""
 
+    baseline_name: str | None = None
+    """The system to beat, if it has a name."""
+    candidate_name: str | None = None
+    """The changed system, if it has a name."""
     tasks: list[TaskVerdict] | None = None
     """Each task by itself, in the order met; null without tasks, or when failed."""
     probability_of_improvement: ProbabilityOfImprovement | None = None

@@ -9,6 +9,7 @@ import polars as pl
 from evalverdict.analyses.battles.ranking import BattleRanking, rank_battles
 from evalverdict.analyses.battles.request import BattleRules, BattlesRequest
 from evalverdict.analyses.battles.table import unvoted
+from evalverdict.contract.context import FilesRead
 from evalverdict.contract.limits import Limits
 from evalverdict.contract.requests import parse
 from evalverdict.contract.results import caveat
@@ -16,9 +17,11 @@ from evalverdict.contract.text import counted
 from evalverdict.readers.battles.columns import covariate, prompts, side_columns
 from evalverdict.readers.battles.options import BattleFileOptions
 from evalverdict.readers.battles.outcomes import outcomes_of
+from evalverdict.readers.calls import takes_paths
 from evalverdict.readers.folders.strays import Strays
 from evalverdict.readers.formats.reading import read_tables
 from evalverdict.readers.reading import Reading
+from evalverdict.readers.scope import files_read
 from evalverdict.readers.source import Source, no_results
 from evalverdict.readers.tables import roles
 from evalverdict.readers.tables.rows import selected, with_gaps, without_summaries
@@ -33,17 +36,22 @@ class _Votes(NamedTuple):
     outcomes: Floats
 
 
+@takes_paths
 def rank_battle_files(sources: Sequence[Source], options: BattleFileOptions, limits: Limits) -> BattleRanking:
     """Reads tables with one battle a row, and rates their systems."""
     reading = Reading(limits, options)
-    request = parse(BattlesRequest, _fields(sources, options, reading))
+    fields, scope = _fields(sources, options, reading)
+    request = parse(BattlesRequest, fields)
+    del fields  # The request has its own copy of each list.
     limits.admit(request.workload())
     ranking = rank_battles(request)
     ranking.warnings[:0] = reading.warnings
-    return ranking
+    return ranking.in_context(read=scope)
 
 
-def _fields(sources: Sequence[Source], options: BattleFileOptions, reading: Reading) -> dict[str, Any]:
+def _fields(
+    sources: Sequence[Source], options: BattleFileOptions, reading: Reading
+) -> tuple[dict[str, Any], FilesRead]:
     read = selected(read_tables(sources, reading), options)
     reading.limits.hold("max_scores", sum(table.frame.height for table in read), "battles")
     strays, votes = Strays(reading), []
@@ -59,7 +67,7 @@ def _fields(sources: Sequence[Source], options: BattleFileOptions, reading: Read
     for option in filter(fields.get, ("baseline_name", "candidate_name")):
         fields[option] = roles.named_system(tables[0].file, fields[option], systems, option)
     outcomes, clusters = np.concatenate([each.outcomes for each in votes]), prompts(tables, options)
-    return fields | {
+    fields |= {
         "first": _joined([each.table.frame[each.sides[0]] for each in votes]),
         "second": _joined([each.table.frame[each.sides[1]] for each in votes]),
         "outcomes": np.ma.MaskedArray(outcomes, np.isnan(outcomes)),
@@ -69,6 +77,7 @@ def _fields(sources: Sequence[Source], options: BattleFileOptions, reading: Read
             for name in options.covariate_names()
         },
     }
+    return fields, files_read(tables, systems, options, baseline_named=options.baseline_name is not None)
 
 
 def _votes(table: Table, options: BattleFileOptions, reading: Reading) -> _Votes:

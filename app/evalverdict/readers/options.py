@@ -17,7 +17,7 @@ from evalverdict.contract.fields import Name, PositiveCount
 from evalverdict.contract.refusal import Refusal, pointer_to
 from evalverdict.contract.requests import Request, across_fields, parse
 from evalverdict.decision.criteria import Direction, LoopRules, MetricRules, RunRules
-from evalverdict.scores.scores import Average
+from evalverdict.scores.scores import Average, Missing
 
 _VALUE_GIVEN = re.compile(r"([^=]+)=([^,=]*)(?:,|$)")
 Names = Annotated[list[Name], Field(max_length=1000, fail_fast=True, default_factory=list)]
@@ -222,6 +222,13 @@ class RunFileOptions(SuiteRules, MetricRules, FileOptions, RunRules):
     """The column that says how a run ended, if it has no usual name."""
     good_endings: Names
     """More words in that column that mean a run ended well. Commas may part them."""
+    missing: Missing = Missing.ERROR
+    """With `drop`, runs that failed are left out, and so are paired runs that have no partner. The result warns."""
+
+    @across_fields
+    def _check_missing(self) -> None:
+        if self.missing is Missing.ZERO:
+            raise Refusal.at("/missing", "A run that failed has no score of 0; use `drop`, or rerun it")
 
     @field_validator("noise", mode="before")
     @classmethod

@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import evalverdict
 from evalverdict.analyses.verdicts.runs import VerdictRequest, judge
 from evalverdict.analyses.verdicts.suites.request import SuiteRequest, SuiteRules
 from evalverdict.analyses.verdicts.suites.suite import judge_suite
+from evalverdict.contract.fields import MAX_NAME_LENGTH
 from evalverdict.contract.limits import Limits
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import parse
@@ -15,13 +17,17 @@ from evalverdict.contract.text import quoted
 from evalverdict.decision.criteria import Direction, MetricRules, RunRules
 from evalverdict.decision.verdict import Verdict
 from evalverdict.readers.battles.misplaced import pointing_to_battles
+from evalverdict.readers.calls import takes_paths
 from evalverdict.readers.formats.reading import read_tables
 from evalverdict.readers.options import RunFileOptions
 from evalverdict.readers.reading import Reading
+from evalverdict.readers.run_gaps import without_gaps
 from evalverdict.readers.run_tables import RunTable, run_tables
+from evalverdict.readers.scope import files_read
 from evalverdict.readers.source import Source, ambiguous, unreadable
 from evalverdict.readers.tables import loops, names, roles, run_rows
 from evalverdict.readers.tables.rows import selected
+from evalverdict.scores.scores import Missing
 
 
 class JudgedRuns(NamedTuple):
@@ -29,7 +35,14 @@ class JudgedRuns(NamedTuple):
     request: VerdictRequest
     names: tuple[str, str]
 
+    def __repr__(self) -> str:
+        return f"JudgedRuns(verdict={self.verdict!r}, ...)"
 
+    def _repr_html_(self) -> str:
+        return evalverdict.report_html(self.verdict, self.request, fragment=True)
+
+
+@takes_paths
 def judge_files(sources: Sequence[Source], options: RunFileOptions, limits: Limits) -> JudgedRuns:
     """Reads tables with one run a row. Returns the verdict, the request that was made, and the two systems' names."""
     reading = Reading(limits, options)
@@ -60,16 +73,37 @@ def _judged(tables: list[RunTable], options: RunFileOptions, reading: Reading) -
     spec = {option: settled[option] for option in ("name", *MetricRules.model_fields)}
     rules = {option: settled[option] for option in RunRules.model_fields}
     rules |= {option: settled[option] for option in SuiteRules.model_fields if options.task_column}
+    rules |= {f"{side}_name": name[:MAX_NAME_LENGTH] for side, name in sides.items()}
     request = parse(SuiteRequest if options.task_column else VerdictRequest, rules | runs | {"metric_spec": spec})
     limits.admit(request.workload())
-    verdict = judge_suite(request) if isinstance(request, SuiteRequest) else judge(request)
+    endings = run_rows.unknown_endings(run.terminal for run in request.baseline + request.candidate)
+    request, dropped = without_gaps(request) if options.missing is Missing.DROP else (request, [])
+    verdict = _verdict(request)
     for each in tables:
         reading.warnings += each.table.warnings
         if each.by_commit:
             reading.warnings += loops.uncommitted_caveats(each.table, each.systems, sides.values())
-    verdict.warnings[:0] = reading.warnings + of_direction
-    verdict.warnings += run_rows.unknown_endings(run.terminal for run in request.baseline + request.candidate)
-    return JudgedRuns(verdict, request, (sides.get("baseline", "target"), sides["candidate"]))
+    verdict.warnings[:0] = reading.warnings + of_direction + dropped
+    verdict.warnings += endings
+    scope = files_read(
+        (each.table for each in tables if each.systems.is_in(list(sides.values())).any()),
+        systems,
+        options,
+        baseline_named=options.baseline_name is not None,
+        metrics=(name for each in tables for name in each.metric_names()),
+        tasks=(task.name for task in verdict.tasks or ()),
+    )
+    return JudgedRuns(verdict.in_context(read=scope), request, (sides.get("baseline", "target"), sides["candidate"]))
+
+
+def _verdict(request: VerdictRequest) -> Verdict:
+    try:
+        return judge_suite(request) if isinstance(request, SuiteRequest) else judge(request)
+    except Refusal as refusal:
+        if refusal.code != "pairing_error" or not request.paired:
+            raise
+        hint = "To use only the seeds that both sides have, set `missing` to drop."
+        raise refusal.with_hint(hint).offering("paired", ["false"]) from None
 
 
 def _only_metric(tables: list[RunTable]) -> str:
@@ -83,7 +117,8 @@ def _direction(tables: list[RunTable], metric: str, options: RunFileOptions) -> 
     stated = {own: table for table, column in columns if (own := table.meaning(column).direction)}
     direction, warnings = roles.direction_of(metric, stated, options.direction)
     if direction is None:
-        raise Refusal.at("/direction", f"Say which way {quoted(metric)} is better: {' or '.join(Direction)}")
+        message = f"Say which way {quoted(metric)} is better: {' or '.join(Direction)}"
+        raise Refusal.at("/direction", message).offering("direction", list(Direction))
     return direction, warnings
 
 
@@ -92,7 +127,8 @@ def _sides(file: str, systems: list[str], options: RunFileOptions, *, in_order: 
     sides, others, named = {}, systems, options.baseline_name
     if named is None and options.needs_baseline(metric=options):
         if not in_order:
-            raise Refusal.at("/baseline_name", "Name the system to beat, or give every metric a `target`")
+            message = "Name the system to beat, or give every metric a `target`"
+            raise Refusal.at("/baseline_name", message).offering("baseline_name", systems)
         rivals = [name for name in systems if not names.matching(options.candidate_name or "", [name])] or systems
         if len(systems) > 2:
             raise ambiguous(file, "Several changes could be the baseline", "baseline_name", rivals)

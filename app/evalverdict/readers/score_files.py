@@ -6,13 +6,16 @@ from typing import Any
 from evalverdict.analyses.comparisons.comparison import ComparisonRequest, compare
 from evalverdict.analyses.files import ScoreFileResult, SystemResult
 from evalverdict.analyses.intervals.mean import MeanRequest, mean_interval
-from evalverdict.analyses.leaderboards import LeaderboardRequest, rank_systems
+from evalverdict.analyses.leaderboards import LeaderboardRequest, leaderboard_of
+from evalverdict.analyses.ranking_summary import mean_summary
+from evalverdict.contract.context import Context
 from evalverdict.contract.limits import Limits
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import AnyRequest, parse
 from evalverdict.contract.results import Caveat, Result, caveat
 from evalverdict.contract.text import counted, quoted
 from evalverdict.readers.battles.misplaced import pointing_to_battles
+from evalverdict.readers.calls import takes_paths
 from evalverdict.readers.folders.order import by_listing
 from evalverdict.readers.formats.reading import read_tables
 from evalverdict.readers.options import ScoreFileOptions
@@ -20,24 +23,39 @@ from evalverdict.readers.reading import Reading
 from evalverdict.readers.samples.averages import default_average
 from evalverdict.readers.samples.headlines import reported
 from evalverdict.readers.samples.metric import corpus_caveats, direction_of
-from evalverdict.readers.samples.part import Systems
+from evalverdict.readers.samples.misplaced_runs import pointing_to_runs
+from evalverdict.readers.samples.part import Systems, all_parts
 from evalverdict.readers.samples.scores import as_scores, further_names
 from evalverdict.readers.samples.systems import ScoreFiles
 from evalverdict.readers.samples.tasks import TaskColumn
+from evalverdict.readers.scope import files_read
 from evalverdict.readers.source import Source, ambiguous
 from evalverdict.readers.tables.roles import named_system
 from evalverdict.scores.mean import MeanResult
+from evalverdict.scores.wording import pass_mark_in
 
 _CHANGE_THE_TEST = ("paired", "scale", "sequential", "guardrails", "stream", "paired_replicates", "goal")
 _CHANGE_THE_VERDICT = ("improvement_threshold", "improvement_mode", "max_n")
 
 
+@takes_paths
 def compare_files(sources: Sequence[Source], options: ScoreFileOptions, limits: Limits) -> ScoreFileResult:
     """Reads files of per-item results: one system gets a mean, two a comparison, and more a leaderboard."""
     reading = Reading(limits, options)
-    with pointing_to_battles(read_tables(sources, reading), reading) as tables:
-        files = ScoreFiles(tables, options, reading)
-    metric, parts = files.metric, files.systems
+    read = read_tables(sources, reading)
+    with pointing_to_runs(read, options) as hints:
+        with pointing_to_battles(read, reading) as tables:
+            files = ScoreFiles(tables, options, reading)
+        result = _analysed(files, sources, options, reading)
+    if all(warning.code != "looks_like_runs" for warning in result.warnings):
+        result.warnings[:0] = hints
+    return result
+
+
+def _analysed(
+    files: ScoreFiles, sources: Sequence[Source], options: ScoreFileOptions, reading: Reading
+) -> ScoreFileResult:
+    metric, parts, limits = files.metric, files.systems, reading.limits
     baseline, candidate = _sides(sources[0].name, list(parts), options)
     if baseline is not None and candidate is not None:
         reading.warnings += _baseline_caveats(parts, baseline, options, sources)
@@ -68,11 +86,13 @@ def compare_files(sources: Sequence[Source], options: ScoreFileOptions, limits: 
             request(ComparisonRequest, baseline=scores[baseline], candidate=scores[candidate], metric=metric)
         )
         analysis, means = comparison, [comparison.baseline, comparison.candidate]
+        summary, context = comparison.summary, comparison.context
     elif len(scores) > 2:
         warnings += _check_unused(options, len(scores))
-        leaderboard = rank_systems(
-            request(LeaderboardRequest, systems=list(scores.values()), baseline_name=baseline), limits
+        leaderboard = leaderboard_of(
+            request(LeaderboardRequest, systems=list(scores.values()), baseline_name=baseline), limits, metric
         )
+        summary, context = leaderboard.summary, leaderboard.context
         fields = MeanResult.model_fields
         analysis, means = (
             leaderboard,
@@ -80,23 +100,35 @@ def compare_files(sources: Sequence[Source], options: ScoreFileOptions, limits: 
         )
     else:
         warnings += _check_unused(options, 1)
-        analysis = mean_interval(
-            request(MeanRequest, **next(iter(scores.values())), confidence=min(1 - options.alpha, 1 - 1e-16))
-        )
-        means = [analysis]
+        alone = request(MeanRequest, **next(iter(scores.values())), confidence=min(1 - options.alpha, 1 - 1e-16))
+        analysis = mean_interval(alone)
+        means, context = [analysis], Context(pass_mark_in(alone))
+        summary = mean_summary(analysis, metric, context.pass_mark)
     by_name, systems = {mean.name: mean for mean in means}, []
     for name, own in parts.items():
         figure, differences = reported(own, by_name[name])
         systems.append(SystemResult(**dict(by_name[name]), reported=figure))
         warnings += differences
+    scope = files_read(
+        (part.table for part in all_parts(parts)),
+        files.systems,
+        options,
+        baseline_named=options.baseline_name is not None,
+        metrics=files.metric_names(),
+        tasks=[task.name for task in means[0].tasks or ()]
+        or sorted(set().union(*(part.tasks for part in all_parts(parts)))),
+    )
+    for part in filter(None, (comparison, leaderboard)):
+        part.in_context(read=scope)
     return ScoreFileResult(
+        summary=summary,
         method=analysis.method,
         warnings=warnings + analysis.warnings,
         metric=metric,
         systems=systems,
         comparison=comparison,
         leaderboard=leaderboard,
-    )
+    ).in_context(context, read=scope)
 
 
 def _sides(file: str, systems: list[str], options: ScoreFileOptions) -> tuple[str | None, str | None]:

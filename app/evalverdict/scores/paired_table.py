@@ -11,13 +11,13 @@ class PairedTable(Record):
     """The 2x2 table of paired 0/1 scores."""
 
     candidate_only: int
-    """Items that only the candidate got right."""
+    """Items on which only the candidate scored 1."""
     baseline_only: int
-    """Items that only the baseline got right."""
+    """Items on which only the baseline scored 1."""
     both: int | None = None
-    """Items that both got right; null when only counts were given."""
+    """Items on which both scored 1; null when only counts were given."""
     neither: int | None = None
-    """Items that both got wrong; null when only counts were given."""
+    """Items on which both scored 0; null when only counts were given."""
     n: int | None
     """All items."""
 

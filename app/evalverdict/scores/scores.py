@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
 from evalverdict.contract.checks import same_length
-from evalverdict.contract.fields import Ids, Name, NullableScoreList, Size
+from evalverdict.contract.fields import Flag, Ids, Name, NullableScoreList, Size
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import Refusal, pointer_to
 from evalverdict.contract.requests import Request, across_fields
@@ -62,6 +62,8 @@ class Scores(Request):
 
     `scores` are then a model judge's, on any scale, and results are about the mean that the people would have given.
     """
+    simulated: Flag = False
+    """Marks made-up scores, as /v1/simulations/items does. Summaries and reports then say so."""
 
     @across_fields
     def _check_lengths(self) -> None:
@@ -87,6 +89,13 @@ class Scores(Request):
         id_columns = sum(column is not None for column in (self.items, self.clusters, self.replicates, self.tasks))
         labels = 0.0 if self.human_scores is None else 1e-3 + 5e-7 * len(self.scores) + 1e-3 * count_tasks([self])
         return Workload(1e-4 + len(self.scores) * (3e-8 + 3e-7 * id_columns) + labels, scores=len(self.scores))
+
+
+def as_system(given: Any) -> Any:
+    """Bare scores stand for a system that has nothing else."""
+    if not isinstance(given, list | tuple) and not hasattr(given, "__array__"):
+        return given
+    return {"scores": given}
 
 
 class TakesScores(Request):

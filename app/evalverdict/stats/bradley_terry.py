@@ -140,13 +140,16 @@ class BradleyTerry:
     def errors(self) -> Error:
         return self._error(np.diag(self._sandwich), np.diag(self._inverse), self.units)
 
-    def gap_p_values(self, first: Ints, second: Ints) -> Floats:
+    def gap_errors(self, first: Ints, second: Ints) -> Error:
         """Of the differences between these systems' strengths."""
         sandwich, model = (
             each[first, first] + each[second, second] - 2 * each[first, second]
             for each in (self._sandwich, self._inverse)
         )
-        errors, degrees = self._error(sandwich, model, np.minimum(self.units[first], self.units[second]))
+        return self._error(sandwich, model, np.minimum(self.units[first], self.units[second]))
+
+    def gap_p_values(self, first: Ints, second: Ints) -> Floats:
+        errors, degrees = self.gap_errors(first, second)
         return np.asarray(t_p_value((self.coefficients[second] - self.coefficients[first]) / errors, degrees))
 
     def first_place_p_value(self) -> float:

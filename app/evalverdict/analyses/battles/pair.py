@@ -42,14 +42,15 @@ def judged_pair(
         unused = (name for name in _FOR_A_VERDICT if getattr(rules, name))
         message = "applies to the verdict on two systems. Name a pair to use it."
         return None, None, [caveat("unused_option", f"`{name}` {message}") for name in unused]
-    first, second, names = battles.schedule.first, battles.schedule.second, [battles.names[row] for row in pair]
+    first, second = battles.schedule.first, battles.schedule.second
+    names = battles.names[pair[0]], battles.names[pair[1]]
     direct = np.isin(first, pair) & np.isin(second, pair)
     if not direct.any():
         message = f"{listing(names)} never met, so there is no win rate or verdict. Read `pairs`, or add such battles."
         return None, None, [caveat("too_few", message)]
     came_first, outcomes = first[direct] == pair[1], battles.outcomes[direct]
     cluster_of = None if battles.cluster_of is None else battles.cluster_of[direct]
-    win_rate, verdict = head_to_head(np.where(came_first, outcomes, 1 - outcomes), cluster_of, rules)
+    win_rate, verdict = head_to_head(np.where(came_first, outcomes, 1 - outcomes), cluster_of, rules, names)
     if rules.baseline_name is None and rules.candidate_name is None and came_first.any():
         message = f"{quoted(names[0])} was taken as the baseline, only because it was met first. Set `baseline_name`."
         verdict.warnings.insert(0, caveat("assumed_baseline", message))

@@ -1,5 +1,7 @@
 """Ratings from battles, with the ranks that they support, and a verdict on one pair."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from evalverdict.analyses.battles.pair import chosen_pair, judged_pair
@@ -8,11 +10,16 @@ from evalverdict.analyses.battles.shares import WinShare, share_of
 from evalverdict.analyses.battles.table import Battles
 from evalverdict.analyses.battles.weaknesses import position_caveats, prior_caveats, size_caveats
 from evalverdict.analyses.corrections import Correction
-from evalverdict.analyses.rankings import Family, Pair, Standings, ranks_of
-from evalverdict.contract.results import Interval, Record, Result, interval_of
+from evalverdict.analyses.ranking_summary import Place, correction_in_words, ranking_summary
+from evalverdict.analyses.rankings import Family, Gap, Pair, Standings, ranks_of
+from evalverdict.contract.calls import takes_fields
+from evalverdict.contract.context import WithContext
+from evalverdict.contract.results import Interval, Record, interval_of
+from evalverdict.contract.text import counted
 from evalverdict.decision.verdict import Verdict
 from evalverdict.stats.bradley_terry import ELO_POINTS, MEAN_RATING, BradleyTerry
 from evalverdict.stats.distributions import t_p_value
+from evalverdict.stats.numerics import Bounds, Floats, Ints
 from evalverdict.stats.ttest import TTest
 
 # Log odds that differ by less are one rank: the fit is no more exact.
@@ -42,6 +49,8 @@ class BattleRow(Record):
     """Battles in which it was a half."""
     losses: int
     """Battles in which it was under a half."""
+    against_baseline: Gap | None = None
+    """When systems are tested against `baseline_name` only: the gap to its rating. Null for the baseline."""
 
 
 class Effect(Record):
@@ -55,9 +64,11 @@ class Effect(Record):
     """Where the true effect lies."""
 
 
-class BattleRanking(Result):
+class BattleRanking(WithContext):
     """Systems in the order of their ratings."""
 
+    summary: str = ""
+    """The ratings in plain sentences, for a paper or a message. `comparison` has its own."""
     correction: Correction
     """The correction that was made."""
     rows: list[BattleRow]
@@ -118,6 +129,19 @@ def _position_p_value(fit: BradleyTerry, *, adjusted: bool) -> float:
     return float(t_p_value(fit.coefficients[-1] / errors[-1], degrees[-1]))
 
 
+def _gap_bounds(fit: BradleyTerry, first: Ints, second: Ints, gaps: Floats, alpha: float) -> Iterator[Bounds | None]:
+    errors, degrees = fit.gap_errors(first, second)
+    for test in map(TTest, gaps.tolist(), (ELO_POINTS * errors).tolist(), degrees.tolist()):
+        yield test.invert(alpha) if fit.n_units > 1 else None
+
+
+def _summary(rows: list[BattleRow], n_battles: int, correction: Correction, n_pairs: int) -> str:
+    places = [Place(row.name, row.rating, row.interval, row.rank, row.rank_high, row.against_baseline) for row in rows]
+    tests = correction_in_words(correction, n_pairs)
+    return ranking_summary(places, counted(n_battles, "battle"), tests, figure="a rating of ")
+
+
+@takes_fields
 def rank_battles(request: BattlesRequest) -> BattleRanking:
     """Bradley-Terry ratings with intervals and rank ranges; for two systems, also a win rate and a verdict."""
     battles, alpha = Battles(request), request.alpha
@@ -130,6 +154,7 @@ def rank_battles(request: BattlesRequest) -> BattleRanking:
     p_values = fit.gap_p_values(first, second) if fit.n_units > 1 else np.full(len(first), np.nan)
     gaps = ELO_POINTS * (fit.coefficients[second] - fit.coefficients[first])
     standings = Standings(family, gaps, p_values, request.correction, alpha)
+    against_baseline = standings.gaps(_gap_bounds(fit, first, second, gaps, alpha))
     effects, records = _effects(battles, fit, alpha), _records(battles)
     rows = [
         BattleRow(
@@ -140,6 +165,7 @@ def rank_battles(request: BattlesRequest) -> BattleRanking:
             rank=int(ranks[row]),
             rank_low=low,
             rank_high=high,
+            against_baseline=against_baseline.get(battles.names[row]),
             **records[row],
         )
         for row, (low, high) in zip(order.tolist(), standings.ranges(), strict=True)
@@ -156,6 +182,7 @@ def rank_battles(request: BattlesRequest) -> BattleRanking:
     return BattleRanking(
         method="bradley_terry",
         warnings=battles.warnings + warnings + [warning for warning in of_pair if warning.code not in said],
+        summary=_summary(rows, len(battles.outcomes), request.correction, standings.n_pairs),
         correction=request.correction,
         rows=rows,
         pairs=standings.pairs() if request.include_pairs else [],

@@ -53,14 +53,16 @@ def share_of(shares: Floats, cluster_of: Ints | None, alpha: float) -> WinShare:
     return _share(sides[1].estimate, _test(sides).test, alpha)
 
 
-def head_to_head(shares: Floats, cluster_of: Ints | None, rules: BattleRules) -> tuple[WinShare, Verdict]:
+def head_to_head(
+    shares: Floats, cluster_of: Ints | None, rules: BattleRules, names: tuple[str, str]
+) -> tuple[WinShare, Verdict]:
     """From the candidate's share of each battle."""
     sides = _sides(shares, cluster_of)
     chosen, n = _test(sides, sequential=rules.sequential), len(shares)
     before, after = (Side(chosen.summary(side), chosen.summary(side), chosen.standard_error(side)) for side in sides)
     fewest = math.ceil(max(chosen.fewest_units, 3) * n / sides[0].n_units)
     warnings = design_caveats(sides[0]) + chosen.warnings
-    measured = Measurement(chosen.test, chosen.method, before, after, 1.0, n, "battle", warnings, fewest)
+    measured = Measurement(chosen.test, chosen.method, before, after, 1.0, n, "battle", warnings, fewest, pass_mark=1.0)
     spec = MetricSpec(
         name="win rate",
         direction=Direction.HIGHER_IS_BETTER,
@@ -69,4 +71,4 @@ def head_to_head(shares: Floats, cluster_of: Ints | None, rules: BattleRules) ->
         improvement_mode=ImprovementMode.ABSOLUTE,
     )
     loop = parse(LoopRules, {name: value for name, value in rules if name in LoopRules.model_fields})
-    return _share(after.own.mean, chosen.test, rules.alpha), rule_on(Case(loop, spec, measured, []))
+    return _share(after.own.mean, chosen.test, rules.alpha), rule_on(Case(loop, spec, measured, [], names))

@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +10,8 @@ from evalverdict.analyses.comparisons.further_columns import MetricComparison, f
 from evalverdict.analyses.comparisons.judges import correlation_between, judge_caveats, with_advice_on_labels
 from evalverdict.analyses.comparisons.rules import ComparisonRules, ItemLoopRules
 from evalverdict.analyses.comparisons.tasks import disagreement_caveats, shared_tasks
-from evalverdict.analyses.task_verdicts import regression_caveats, task_rules, task_verdicts
+from evalverdict.analyses.task_verdicts import regression_caveats, regressions_in_words, task_rules, task_verdicts
+from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.fields import Name
 from evalverdict.contract.limits import Workload, combined
 from evalverdict.contract.refusal import Refusal, pointer_to
@@ -23,17 +25,15 @@ from evalverdict.decision.ruling import rule_on
 from evalverdict.decision.table import Ruling
 from evalverdict.decision.verdict import Outcome, Verdict
 from evalverdict.scores.alignment import Aligned, align, align_apart, label
-from evalverdict.scores.choice import uneven_method
 from evalverdict.scores.item_tests import ItemTest, magnitude, paired_test, sequential_test, unpaired_test
 from evalverdict.scores.judged import METHOD
 from evalverdict.scores.mean import MeanResult, mean_of
 from evalverdict.scores.paired_table import PairedTable
-from evalverdict.scores.scores import Missing, Scores, count_tasks
+from evalverdict.scores.scores import Missing, Scores, as_system, count_tasks
 from evalverdict.scores.system import System
 from evalverdict.scores.weaknesses import shared_design_caveats
+from evalverdict.scores.wording import average_of, items_of, pass_mark_of
 from evalverdict.stats.numerics import shared_pass_mark
-
-_AVERAGES: dict[str | None, str] = {"stratified_t": "mean over tasks", "weighted_t": "weighted mean"}
 
 
 class ComparisonRequest(ComparisonRules, ItemLoopRules):
@@ -46,9 +46,21 @@ class ComparisonRequest(ComparisonRules, ItemLoopRules):
     metric: Name = "score"
     """What to call the scores. If it names a column of both sides' `metrics`, that column is judged instead."""
 
+    @classmethod
+    def spelt_out(cls, data: dict[str, Any]) -> dict[str, Any]:
+        return data | {side: as_system(data[side]) for side in ("baseline", "candidate") if side in data}
+
     @property
     def sides(self) -> dict[str, Scores]:
         return {"baseline": self.baseline, "candidate": self.candidate}
+
+    @property
+    def names(self) -> tuple[str | None, str | None]:
+        return self.baseline.name, self.candidate.name
+
+    @property
+    def simulated(self) -> bool:
+        return self.baseline.simulated or self.candidate.simulated
 
     def sides_with_column(self) -> list[str]:
         """Those whose `metrics` have the column that `metric` names. The default names none."""
@@ -177,8 +189,10 @@ def _measure(
         fewest=math.ceil(max(chosen.fewest_units, 3) * n / units),
         dropped=dropped,
         shrinks=chosen.item_only is None,
-        average="corrected " * (chosen.method == METHOD)
-        + _AVERAGES.get(uneven_method(own[0]) or uneven_method(own[1]), "mean"),
+        average=average_of(own),
+        corrected=chosen.method == METHOD,
+        pass_mark=pass_mark_of(own) if spec.scale is Scale.LINEAR else None,
+        data=items_of(*own, paired=request.paired, simulated=request.simulated),
     )
     return measured, chosen
 
@@ -192,12 +206,12 @@ def _guardrail(request: ComparisonRequest, spec: GuardrailSpec, aligned: Aligned
     return _measure(request, spec, systems, aligned.dropped_items)[0]
 
 
-def _task_case(request: ComparisonRequest, spec: MetricSpec, systems: list[System]) -> Case:
+def _task_case(request: ComparisonRequest, spec: MetricSpec, name: str, systems: list[System]) -> Case:
     rules = task_rules(request)
     rules.paired_replicates &= systems[0].shares_replicates(systems[1])
     measured, _ = _measure(rules, spec, systems, 0)
     measured.warnings[:0] = shared_design_caveats(systems)
-    return Case(rules, spec, measured, [])
+    return Case(rules, spec, measured, [], request.names, name)
 
 
 def _outcome(request: ComparisonRequest, spec: MetricSpec, systems: list[System]) -> Outcome:
@@ -225,6 +239,7 @@ def _layout_caveats(systems: list[System]) -> list[Caveat]:
     return warnings
 
 
+@takes_fields
 def compare(request: ComparisonRequest) -> Comparison:
     """A verdict on two systems from their scores on items, by the test that suits the scores."""
     spec = MetricSpec(
@@ -239,12 +254,12 @@ def compare(request: ComparisonRequest) -> Comparison:
     systems, alpha = aligned.systems, request.applied_alpha(request.alpha)
     tasks, unshared = shared_tasks(*systems, by_task=request.by_task)
     measured, chosen = _measure(request, spec, systems, aligned.dropped_items)
-    verdict = rule_on(
-        Case(request, spec, measured, [_guardrail(request, each, aligned) for each in request.guardrails])
-    )
+    guardrails = [_guardrail(request, each, aligned) for each in request.guardrails]
+    verdict = rule_on(Case(request, spec, measured, guardrails, request.names))
     if tasks:
-        cases = {name: _task_case(request, spec, sides) for name, sides in tasks.items()}
+        cases = [_task_case(request, spec, name, sides) for name, sides in tasks.items()]
         verdict.tasks = task_verdicts(cases, request.correction)
+        verdict.summary += regressions_in_words(verdict.tasks)
         for task in verdict.tasks:
             task.warnings = with_advice_on_labels(task, tasks[task.name])
     columns, column_warnings = further_columns(
@@ -273,4 +288,4 @@ def compare(request: ComparisonRequest) -> Comparison:
         correlation=correlation_between(*systems) if request.paired else None,
         item_only_interval=interval_of(chosen.item_only.bounds(alpha) if chosen.item_only else None, 1 - alpha),
         metrics=columns,
-    )
+    ).in_context(verdict.context, simulated=request.simulated)

@@ -6,6 +6,7 @@ from pydantic import Field, WrapValidator
 
 from evalverdict.analyses.intervals.mean import MeanRequest, mean_interval
 from evalverdict.analyses.intervals.proportion import ProportionRequest, ProportionResult, proportion_interval
+from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.results import Result
 from evalverdict.contract.slots import Batch, Entry, answer_each, keep_error, slot
 from evalverdict.scores.mean import MeanResult
@@ -43,6 +44,7 @@ class IntervalBatch(Result):
     """One for each of `means`."""
 
 
+@takes_fields
 def interval_batch(request: IntervalBatchRequest) -> IntervalBatch:
     """An interval for each entry, or the problem with that entry."""
     proportions = answer_each("proportions", request.proportions, proportion_interval)

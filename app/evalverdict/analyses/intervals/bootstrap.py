@@ -6,6 +6,7 @@ from enum import StrEnum
 import numpy as np
 
 from evalverdict.analyses.intervals.bootstrap_statistics import NEEDS, BootstrapData, Statistic, build_statistic
+from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.caveats import too_few
 from evalverdict.contract.fields import Confidence, PositiveCount, Seed
 from evalverdict.contract.limits import Workload
@@ -64,6 +65,7 @@ class BootstrapResult(Result):
     """Where the true value lies."""
 
 
+@takes_fields
 def bootstrap_interval(request: BootstrapRequest, function: Callable[[Floats], float] | None = None) -> BootstrapResult:
     """A statistic with its bootstrap interval.
 

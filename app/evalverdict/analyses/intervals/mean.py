@@ -1,5 +1,6 @@
 """An interval for one system's mean score."""
 
+from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.fields import Confidence
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.requests import across_fields
@@ -23,6 +24,7 @@ class MeanRequest(AveragesScores, Scores):
         return own._replace(seconds=own.seconds + 4e-4 * tasks, advice="use fewer tasks", memory=5000 * tasks)
 
 
+@takes_fields
 def mean_interval(request: MeanRequest) -> MeanResult:
     """One system's mean, with an interval that allows for repeats, clusters, replicates, weights and tasks."""
     (system,), warnings, _ = align({"": request}, request)

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from evalverdict.analyses.intervals.mean import MeanRequest
+from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.checks import zero_one_unit
 from evalverdict.contract.fields import PositiveCount
 from evalverdict.contract.refusal import Refusal
@@ -73,6 +74,7 @@ class _Chances(System):
         }
 
 
+@takes_fields
 def pass_at_k(request: PassAtKRequest) -> PassAtKResult:
     """The unbiased estimate of pass@k (Chen et al. 2021), and the chance that all k samples pass."""
     unit = zero_one_unit({"/scores": np.nan_to_num(request.scores)})

@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from evalverdict.contract import caveats
+from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.fields import Confidence, Count
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import Request, across_fields
@@ -53,6 +54,7 @@ class ProportionResult(Result):
     """Where the true proportion lies."""
 
 
+@takes_fields
 def proportion_interval(request: ProportionRequest) -> ProportionResult:
     """An interval for a count of successes among independent items."""
     successes, n, alpha = request.successes, request.n, 1 - request.confidence

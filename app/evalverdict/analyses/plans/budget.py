@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.fields import PositiveCount, Size
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import Refusal
@@ -89,6 +90,7 @@ def _variances(request: BudgetRequest) -> tuple[float, float, list[Caveat]]:
     return max(between, 0.0), within, warnings
 
 
+@takes_fields
 def plan_budget(request: BudgetRequest) -> BudgetPlan:
     """The split of a number of calls between items and samples that gives the smallest standard error."""
     between, within, warnings = _variances(request)

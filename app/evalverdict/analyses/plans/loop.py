@@ -8,6 +8,7 @@ from pydantic import Field
 
 from evalverdict.analyses.simulations.world import Rate, few_trials, rate_of
 from evalverdict.analyses.verdicts.run_tests import Sample, measure
+from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.fields import MAX_MAGNITUDE, Number, PositiveCount, Probability, Seed, Size
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.requests import AtAlpha
@@ -74,6 +75,7 @@ class LoopPlan(Result):
     """One for each gain, in the order given."""
 
 
+@takes_fields
 def plan_loop(request: LoopPlanRequest) -> LoopPlan:
     """How often a loop adopts a change of each true gain, and how many runs that takes. Runs are taken as normal."""
     rules = RunRules(paired=False, sequential=True, max_n=request.max_n, futility=request.futility, guardrails=[])

@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from evalverdict.analyses.plans.sizing import Design, PowerPlan, PowerRequest, solve
+from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.fields import MAX_COUNT
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import across_fields
@@ -26,6 +27,7 @@ class MeansPlanRequest(PowerRequest):
             raise Refusal.at("/n", "A t-test needs at least 2 pairs")
 
 
+@takes_fields
 def plan_means(request: MeansPlanRequest) -> PowerPlan:
     """The size, power or detectable difference of a paired t-test."""
     sd, level, wanted = request.standard_deviation, request.level, request.power

@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from evalverdict.analyses.plans.sizing import Design, PowerPlan, PowerRequest, solve
+from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.fields import MAX_COUNT, ScoreList
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import Refusal
@@ -68,6 +69,7 @@ class PairedPlan(PowerPlan):
     """As given, or as measured in the pilot."""
 
 
+@takes_fields
 def plan_paired(request: PairedPlanRequest) -> PairedPlan:
     """The size, power or detectable difference of the exact McNemar test."""
     discordance = request.known_discordance()

@@ -6,7 +6,8 @@ from typing import Annotated
 from pydantic import Field
 
 from evalverdict.analyses.plans.sizing import rounded_up, too_fine
-from evalverdict.contract.fields import MAX_COUNT, Confidence, Probability
+from evalverdict.contract.calls import takes_fields
+from evalverdict.contract.fields import MAX_COUNT, Confidence, LargeCount, Probability
 from evalverdict.contract.requests import Request
 from evalverdict.contract.results import Result
 from evalverdict.stats.distributions import z_critical
@@ -30,10 +31,11 @@ class PrecisionPlan(Result):
 
     n: int
     """The fewest items at which Wilson's interval is that narrow."""
-    n_formula: int
+    n_formula: LargeCount
     """The textbook's z² p(1-p) / h², rounded up."""
 
 
+@takes_fields
 def plan_precision(request: PrecisionPlanRequest) -> PrecisionPlan:
     """The fewest items at which Wilson's interval is as narrow as asked."""
     rate, half_width, critical = request.proportion, request.half_width, z_critical(1 - request.confidence)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from evalverdict.contract.fields import MAX_COUNT, Number, PositiveCount
+from evalverdict.contract.fields import MAX_COUNT, LargeCount, Number, PositiveCount
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import AtAlpha, across_fields
 from evalverdict.contract.results import Result, caveat
@@ -43,7 +43,7 @@ class PowerPlan(Result):
 
     n: int
     """As given, or the first size that reaches the power: pairs, or items in each group."""
-    n_formula: int | None
+    n_formula: LargeCount | None
     """The textbook's size for that difference and the wanted power, rounded up."""
     difference: float | None
     """As given, or the smallest that is detectable; null if none is."""

@@ -2,6 +2,7 @@
 
 from evalverdict.analyses.plans.sizing import Design, PowerPlan, PowerRequest, rounded_up, solve
 from evalverdict.analyses.significance.two_proportions import TwoProportionsMethod
+from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.fields import MAX_COUNT, Probability
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import Refusal
@@ -28,6 +29,7 @@ class UnpairedPlanRequest(PowerRequest):
         return Workload(2.0 if self.method is TwoProportionsMethod.EXACT else 0.0)
 
 
+@takes_fields
 def plan_unpaired(request: UnpairedPlanRequest) -> PowerPlan:
     """The size, power or detectable difference of the two-proportion z-test, or of Fisher's exact test."""
     rate, level, wanted = request.baseline_rate, request.level, request.power

@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from evalverdict.analyses.significance.shared import SignificanceResult, melding_seconds
+from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.fields import Count, PositiveCount, ScoreList
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import Refusal
@@ -75,6 +76,7 @@ def _table(request: McNemarRequest) -> tuple[PairedTable, float]:
     return paired_table(request.baseline, request.candidate), pass_unit(request.baseline, request.candidate)
 
 
+@takes_fields
 def mcnemar_test(request: McNemarRequest) -> McNemarResult:
     """Tests two systems that are right or wrong on the same items (McNemar 1947)."""
     table, unit = _table(request)

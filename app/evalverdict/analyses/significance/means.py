@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from evalverdict.analyses.significance.shared import SignificanceResult
 from evalverdict.contract import caveats
+from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.checks import same_length
 from evalverdict.contract.fields import Flag, PositiveCount, ScoreList, Seed
 from evalverdict.contract.limits import Workload
@@ -66,6 +67,7 @@ class MeansResult(SignificanceResult):
     """Of t; null for the other methods."""
 
 
+@takes_fields
 def means_test(request: MeansRequest) -> MeansResult:
     """Tests the difference between two means, paired or not."""
     baseline, candidate = request.baseline, request.candidate

@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from evalverdict.analyses.intervals.proportion import Tally
 from evalverdict.analyses.significance.shared import SignificanceResult, melding_seconds
+from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import AtAlpha, across_fields
@@ -45,6 +46,7 @@ class TwoProportionsResult(SignificanceResult):
     """z; null for the exact test, which has none."""
 
 
+@takes_fields
 def two_proportions_test(request: TwoProportionsRequest) -> TwoProportionsResult:
     """Tests two systems that are right or wrong on different items."""
     groups = Group(**dict(request.baseline)), Group(**dict(request.candidate))

@@ -5,6 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from evalverdict.analyses.simulations.world import Rate, Trials, rate_of
+from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.fields import Confidence, PositiveCount, Probability
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import Refusal
@@ -60,6 +61,7 @@ class SimulatedCoverage(Result):
     """By method."""
 
 
+@takes_fields
 def simulate_coverage(request: CoverageSimulationRequest) -> SimulatedCoverage:
     """How often each interval holds a known true accuracy."""
     bank, rng, samples, n = request.bank(), generator(request.seed), request.samples_per_item or 1, request.n_items

@@ -3,6 +3,7 @@
 import numpy as np
 
 from evalverdict.analyses.simulations.world import Accuracies, InWorld
+from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.fields import PositiveCount
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.results import Result
@@ -33,6 +34,7 @@ class SimulatedItems(Result):
     """What each system's score would be on endless items. With repeats it is nearer to 0.5 than its accuracy."""
 
 
+@takes_fields
 def simulate_items(request: ItemsSimulationRequest) -> SimulatedItems:
     """Draws scores for systems of known accuracy on the same items."""
     bank, rng, samples, n = request.bank(), generator(request.seed), request.samples_per_item or 1, request.n_items
@@ -45,6 +47,9 @@ def simulate_items(request: ItemsSimulationRequest) -> SimulatedItems:
     return SimulatedItems(
         method="item_bank",
         warnings=[],
-        systems=[Scores(name=f"system_{index}", scores=row, items=items) for index, row in enumerate(answers, 1)],
+        systems=[
+            Scores(name=f"system_{index}", scores=row, items=items, simulated=True)
+            for index, row in enumerate(answers, 1)
+        ],
         true_means=[bank.true_mean(accuracy, samples) for accuracy in request.accuracies],
     )

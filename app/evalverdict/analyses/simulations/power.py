@@ -1,6 +1,7 @@
 """How often a comparison comes out significant."""
 
 from evalverdict.analyses.simulations.world import Rate, Trials, rate_of
+from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.fields import Probability
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.requests import AtAlpha
@@ -34,6 +35,7 @@ class SimulatedPower(Result):
     """By the two-proportion z-test, wrongly used on the same items."""
 
 
+@takes_fields
 def simulate_power(request: PowerSimulationRequest) -> SimulatedPower:
     """How often two systems of known accuracy come out significantly different."""
     bank, rng, n = request.bank(), generator(request.seed), request.n_items

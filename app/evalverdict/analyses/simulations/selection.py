@@ -4,6 +4,7 @@ import numpy as np
 
 from evalverdict.analyses.corrections import ADJUST
 from evalverdict.analyses.simulations.world import Accuracies, Rate, Trials, rate_of
+from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.fields import Probability
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import Refusal
@@ -60,6 +61,7 @@ class SimulatedSelection(Result):
     """How often the truly best candidate did."""
 
 
+@takes_fields
 def simulate_selection(request: SelectionSimulationRequest) -> SimulatedSelection:
     """How much picking the best of many inflates its score, and how often it finds a false gain."""
     bank, rng, n = request.bank(), generator(request.seed), request.n_items

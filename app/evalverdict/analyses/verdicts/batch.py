@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field, WrapValidator
 
 from evalverdict.analyses.corrections import ADJUST, Correction
 from evalverdict.analyses.verdicts.runs import VerdictRequest, measure_runs
+from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import Problem, Refusal
 from evalverdict.contract.requests import as_validator
@@ -52,6 +53,7 @@ class VerdictBatch(Result):
     """One for each hypothesis."""
 
 
+@takes_fields
 def judge_batch(request: VerdictBatchRequest) -> VerdictBatch:
     """A verdict for each hypothesis, decided on its adjusted p-value. A bad entry counts as p = 1."""
     cases = answer_each("hypotheses", request.hypotheses, measure_runs)

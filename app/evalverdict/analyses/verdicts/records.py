@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import ConfigDict, Field, model_validator
 
 from evalverdict.contract.endings import Ending, ending_of
-from evalverdict.contract.fields import MAX_MAGNITUDE, Id, as_id
+from evalverdict.contract.fields import MAX_MAGNITUDE, Id, as_id, plain_number
 from evalverdict.contract.refusal import Refusal, pointer_to
 from evalverdict.contract.requests import Request
 from evalverdict.contract.results import caveat
@@ -55,7 +55,7 @@ class Run(Request):
 
 
 def failure_of(side: str, runs: Sequence[Run], name: str) -> Failure | None:
-    failed = [(index, how) for index, run in enumerate(runs) if (how := _how_it_failed(run, name))]
+    failed = [(index, how) for index, run in enumerate(runs) if (how := how_it_failed(run, name))]
     if not failed:
         return None
     going = sum(ending_of(runs[index].terminal) is Ending.GOING for index, _ in failed)
@@ -67,10 +67,10 @@ def failure_of(side: str, runs: Sequence[Run], name: str) -> Failure | None:
     return Failure(f"{side}_failed", detail, (_STILL_RUNNING,) if going else ())
 
 
-def _how_it_failed(run: Run, name: str) -> str | None:
+def how_it_failed(run: Run, name: str) -> str | None:
     if run.terminal != "ok" and (ending := ending_of(run.terminal)) is not Ending.GOOD:
         return f"{'is still going, as' if ending is Ending.GOING else 'ended with'} {quoted(run.terminal)}"
-    value = run.metrics.get(name, 0) if run.metrics else 0
+    value = plain_number(run.metrics.get(name, 0)) if run.metrics else 0
     if value is None or (isinstance(value, float) and not math.isfinite(value)):
         return f"reported {short(name)} as {'null' if value is None else value}"
     return None
@@ -79,7 +79,7 @@ def _how_it_failed(run: Run, name: str) -> str | None:
 def values_of(side: str, runs: Sequence[Run], name: str) -> list[float]:
     values = []
     for run in runs:
-        value = run.metrics.get(name) if run.metrics else None
+        value = plain_number(run.metrics.get(name)) if run.metrics else None
         if value is None:
             fault = f"This run is `ok` but lacks the metric; it has {listing(run.metrics or ()) or 'none'}"
         elif not isinstance(value, int | float) or abs(value) > MAX_MAGNITUDE:

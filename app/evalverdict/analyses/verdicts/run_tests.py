@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 from evalverdict.contract import caveats
 from evalverdict.contract.results import Caveat, caveat
+from evalverdict.contract.text import counted_apart
 from evalverdict.decision.criteria import MetricSpec, RunRules
 from evalverdict.decision.evidence import Measurement, Side
 from evalverdict.stats.difference import DifferenceTest
@@ -68,6 +69,7 @@ def measure(rules: RunRules, spec: MetricSpec, baseline: Sample, candidate: Samp
         noun,
         caveats.of_test(test, "2 runs a side, and better 5, or the metric's `noise`", _CONSTANT) + warnings,
         single_run=candidate.tested.n == 1,
+        data=counted_apart(baseline.tested.n, candidate.tested.n, "run") if noun == "unpaired run" else "",
     )
 
 

@@ -6,6 +6,8 @@ from pydantic import Field
 
 from evalverdict.analyses.verdicts.records import Run, failure_of, partners, values_of
 from evalverdict.analyses.verdicts.run_tests import Sample, measure
+from evalverdict.contract.calls import takes_fields
+from evalverdict.contract.fields import Name
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import Refusal, pointer_to
 from evalverdict.contract.requests import Request, across_fields
@@ -26,6 +28,14 @@ class VerdictRequest(RunRules):
     """Runs without the change: at least one, unless the metric and every guardrail have a `target`."""
     candidate: Annotated[list[Run], Field(min_length=1, fail_fast=True)]
     """Runs with it."""
+    baseline_name: Name | None = None
+    """What the summary and the report call the baseline."""
+    candidate_name: Name | None = None
+    """What they call the candidate."""
+
+    @property
+    def names(self) -> tuple[str | None, str | None]:
+        return self.baseline_name, self.candidate_name
 
     @across_fields
     def _check_baseline(self) -> None:
@@ -91,9 +101,10 @@ def measure_runs(request: VerdictRequest) -> Case:
     measurer = _Measurer(request)
     evidence = measurer.evidence(request.metric_spec)
     guardrails = [evidence if isinstance(evidence, Failure) else measurer.evidence(each) for each in request.guardrails]
-    return Case(request, request.metric_spec, evidence, guardrails)
+    return Case(request, request.metric_spec, evidence, guardrails, request.names)
 
 
+@takes_fields
 def judge(request: VerdictRequest) -> Verdict:
     """A verdict on a change from runs with and without it. A run that failed gives `failed`, not an error."""
     return rule_on(measure_runs(request))

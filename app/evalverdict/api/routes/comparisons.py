@@ -5,7 +5,7 @@ from evalverdict.api.openapi import example
 from evalverdict.api.route import work_router
 from evalverdict.api.routes.samples import NEW, OLD
 from evalverdict.api.work.signatures import Reports
-from evalverdict.reports.content.verdicts import comparison_report
+from evalverdict.reports.content.comparisons import comparison_report
 
 router = work_router("comparisons")
 

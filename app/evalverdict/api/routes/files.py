@@ -12,11 +12,12 @@ from evalverdict.api.work.signatures import Reports, ServiceLimits
 from evalverdict.contract.requests import Request
 from evalverdict.reports.content.battles import battles_report
 from evalverdict.reports.content.files import files_report
-from evalverdict.reports.content.verdicts import runs_report
+from evalverdict.reports.content.runs import runs_report
 
 router = work_router("files")
 
-_UPLOADS = {"type": "array", "minItems": 1, "items": {"type": "string", "format": "binary"}}
+# With `minItems`, OpenAPI Generator's Go client does not compile.
+_UPLOADS = {"type": "array", "items": {"type": "string", "format": "binary"}}
 _SCORES = "item,system,score\nq1,old,0\nq2,old,1\nq3,old,0\nq1,new,1\nq2,new,1\nq3,new,0\n"
 _RUNS = "system,seed,loss\nold,1,3.3\nold,2,3.4\nold,3,3.3\nnew,1,3.1\nnew,2,3.25\nnew,3,3.12\n"
 _BATTLES = "model_a,model_b,winner\nold,new,model_b\nnew,old,model_a\nold,new,tie\nnew,old,model_b\n"
@@ -62,7 +63,7 @@ def judge_files(
     form: Annotated[RunFileOptions, Form(media_type=FORM)], limits: ServiceLimits, reports: Reports
 ) -> ev.Verdict:
     judged = ev.judge_files(form.files, form, limits)
-    reports.offer(runs_report, *judged)
+    reports.offer(runs_report, judged.verdict, judged.request)
     return judged.verdict
 
 

@@ -5,7 +5,7 @@ from evalverdict.api.openapi import example
 from evalverdict.api.route import work_router
 from evalverdict.api.routes.samples import HYPOTHESIS, SUITE
 from evalverdict.api.work.signatures import Reports
-from evalverdict.reports.content.verdicts import runs_report
+from evalverdict.reports.content.runs import runs_report
 
 router = work_router("verdicts")
 

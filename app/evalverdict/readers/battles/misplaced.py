@@ -33,5 +33,4 @@ def pointing_to_battles(tables: list[Table], reading: Reading) -> Iterator[list[
     try:
         yield kept
     except Refusal as refusal:
-        detail = f"{refusal.detail} {hint}"
-        raise Refusal(refusal.code, detail, refusal.errors, refusal.option, refusal.choices) from None
+        raise refusal.with_hint(hint) from None

@@ -11,7 +11,7 @@ from evalverdict.readers.tables.table import Table
 
 def one_filter(tables: list[Table], listed: list[str], reading: Reading) -> list[Table]:
     """Each task takes the first of the `listed` filters that it has."""
-    own = [_filters(table) for table in tables]
+    own = [filters_in(table) for table in tables]
     offered: dict[str | None, dict[str, None]] = defaultdict(dict)
     for table, names in zip(tables, own, strict=True):
         offered[table.task].update(dict.fromkeys(names))
@@ -41,5 +41,5 @@ def one_filter(tables: list[Table], listed: list[str], reading: Reading) -> list
     return chosen
 
 
-def _filters(table: Table) -> list[str]:
+def filters_in(table: Table) -> list[str]:
     return table.frame["filter"].unique(maintain_order=True).to_list() if table.log and "filter" in table.frame else []

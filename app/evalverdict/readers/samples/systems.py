@@ -48,6 +48,10 @@ class ScoreFiles:
         reading.warnings += unused
         reading.warnings += [warning for sheet in sheets for warning in (*sheet.table.warnings, *sheet.warnings)]
 
+    def metric_names(self) -> list[str]:
+        """All that could be judged."""
+        return [sheet.short_name(column) for sheet in self._sheets if not sheet.wide for column in sheet.candidates]
+
     def _with_scores(self, sheets: list[Sheet]) -> list[Sheet]:
         """Without the settings and the summaries that a folder holds beside its results."""
         scored = [sheet for sheet in sheets if self._has_scores(sheet)]

@@ -1,22 +1,29 @@
 """The report of battles: a leaderboard's, with the verdict on one pair if there is one."""
 
+from dataclasses import replace
+
 from evalverdict.analyses.battles.ranking import BattleRanking
 from evalverdict.analyses.battles.shares import WinShare
-from evalverdict.contract.text import counted, number, p_label, percent, short
+from evalverdict.contract.text import counted, number, p_label, percent, short_names
 from evalverdict.reports.content.charts import Span
 from evalverdict.reports.content.methods import in_words
-from evalverdict.reports.content.rankings import family_in_words, gaps_section, ranking_lead, ranking_section
+from evalverdict.reports.content.rankings import against_baseline, family_in_words, gaps_section, ranking_section
 from evalverdict.reports.content.report import Grid, Report, Section, ends, level_of
+from evalverdict.reports.content.scope import scope_section, settings_of
+from evalverdict.reports.content.verdicts import headed, pair_settings
 
 
 def battles_report(ranking: BattleRanking) -> Report:
-    top, rows = ranking.rows[0], ranking.rows
+    rows, verdict, context = ranking.rows, ranking.comparison, ranking.context
+    baseline = ranking.baseline_name
     spans = [Span.of(row.rating, row.interval) for row in rows]
     records = {"Won-tied-lost": [f"{row.wins:,}-{row.ties:,}-{row.losses:,}" for row in rows]}
     sections = [
+        scope_section(context, baseline=baseline, candidate=ranking.candidate_name, n_systems=len(rows)),
         *_head_to_head(ranking),
         ranking_section(ranking, "Rating", spans, "{:z.0f}".format, further=records),
-        Section("Position", f"The first place has a share of {_share(ranking.first_share)}."),
+        *against_baseline(ranking),
+        Section("Position", f"The answer that was shown first won {_share(ranking.first_share)} of the points."),
         *_covariates(ranking),
         *gaps_section(ranking),
     ]
@@ -25,13 +32,19 @@ def battles_report(ranking: BattleRanking) -> Report:
         f"{in_words(ranking.method)}, on {counted(ranking.n_battles, 'battle')}{prompts}, {family_in_words(ranking)}."
     )
     sections.append(Section("Method", method))
-    if verdict := ranking.comparison:
-        subject = "" if verdict.hypothesis_id is None else f"{short(verdict.hypothesis_id)}: "
-        title = f"{subject}{ranking.candidate_name} against {ranking.baseline_name}"
-        lead = verdict.rationale.removeprefix(f"{verdict.verdict}: ")
-        return Report(title, verdict.verdict, lead, ranking.warnings, sections)
-    lead = ranking_lead(ranking, f"a rating of {top.rating:.0f}")
-    return Report(f"{counted(len(rows), 'system')} by rating", "leaderboard", lead, ranking.warnings, sections)
+    if verdict is not None:
+        return replace(
+            headed(verdict, ranking.warnings, sections), settings=settings_of(context, **pair_settings(verdict))
+        )
+    settings = settings_of(context, baseline_name=baseline, candidate_name=ranking.candidate_name)
+    return Report(
+        f"{counted(len(rows), 'system')} by rating",
+        "leaderboard",
+        ranking.summary,
+        ranking.warnings,
+        sections,
+        settings,
+    )
 
 
 def _share(share: WinShare) -> str:
@@ -42,9 +55,10 @@ def _share(share: WinShare) -> str:
 def _head_to_head(ranking: BattleRanking) -> list[Section]:
     if ranking.win_rate is None or (verdict := ranking.comparison) is None:
         return []
+    baseline, candidate = short_names([ranking.baseline_name, ranking.candidate_name])
     text = (
-        f"{short(ranking.candidate_name)} has a win rate of {_share(ranking.win_rate)} against "
-        f"{short(ranking.baseline_name)}, in {counted(verdict.n or 0, 'direct battle')}. A tie counts half. "
+        f"{candidate} has a win rate of {_share(ranking.win_rate)} against "
+        f"{baseline}, in {counted(verdict.n or 0, 'direct battle')}. A tie counts half. "
         f"Test: {in_words(verdict.method)}{'' if verdict.p_value is None else f': {p_label(verdict.p_value)}'}."
     )
     return [Section("Win rate", text)]

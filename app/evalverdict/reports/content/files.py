@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from evalverdict.analyses.files import ScoreFileResult
 from evalverdict.contract.text import short
+from evalverdict.reports.content.comparisons import comparison_report
 from evalverdict.reports.content.leaderboards import leaderboard_report, mean_report
 from evalverdict.reports.content.report import Grid, Report, Section, column_format, ends, figure
-from evalverdict.reports.content.verdicts import comparison_report
+from evalverdict.reports.content.verdicts import for_readers
 
 
 def files_report(result: ScoreFileResult) -> Report:
@@ -15,8 +16,10 @@ def files_report(result: ScoreFileResult) -> Report:
     elif result.leaderboard is not None:
         report = leaderboard_report(result.leaderboard, result.metric)
     else:
-        report = mean_report(result.systems[0], result.metric)
-    return replace(report, warnings=result.warnings, sections=[*_in_own_terms(result), *report.sections])
+        report = mean_report(result.systems[0], result.metric, result.summary, result.context)
+    scope, *others = report.sections
+    warnings = for_readers(result.warnings, result.comparison)
+    return replace(report, warnings=warnings, sections=[scope, *_in_own_terms(result), *others])
 
 
 def _in_own_terms(result: ScoreFileResult) -> list[Section]:

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 
 from evalverdict.contract.text import counted
-from evalverdict.reports.content.report import Grid, Section, column_format
+from evalverdict.reports.content.report import Grid, Section, column_format, score_format
 from evalverdict.scores.judge_summary import JudgeSummary
 from evalverdict.scores.mean import MeanResult
 
 
-def judge_section(means: Sequence[MeanResult], names: Sequence[str]) -> list[Section]:
+def judge_section(means: Sequence[MeanResult], names: Sequence[str], pass_mark: float | None) -> list[Section]:
     judged = [(name, mean.estimate, mean.judge) for name, mean in zip(names, means, strict=True) if mean.judge]
     if not judged:
         return []
     own = column_format([judge.estimate for _, _, judge in judged], 4)
-    corrected = column_format([estimate for _, estimate, _ in judged], 4)
+    corrected = score_format([estimate for _, estimate, _ in judged], pass_mark)
     rows = [
         [
             name,

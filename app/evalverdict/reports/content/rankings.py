@@ -4,17 +4,12 @@ from collections.abc import Callable, Mapping
 
 from evalverdict.analyses.battles.ranking import BattleRanking
 from evalverdict.analyses.leaderboards import Leaderboard
-from evalverdict.contract.text import counted, number, short
-from evalverdict.reports.content.charts import Axis, Span
-from evalverdict.reports.content.report import Grid, Section, ends, figure, level_of
+from evalverdict.analyses.ranking_summary import correction_in_words
+from evalverdict.contract.text import counted
+from evalverdict.reports.content.charts import Span
+from evalverdict.reports.content.report import Grid, Section, axis_of, ends, figure, gap_format, level_of
 
 Ranking = Leaderboard | BattleRanking
-_CORRECTIONS = {
-    "holm": "Holm's correction",
-    "bonferroni": "Bonferroni's correction",
-    "benjamini_hochberg": "the Benjamini-Hochberg correction",
-    "none": "no correction",
-}
 
 
 def ranking_section(
@@ -25,40 +20,73 @@ def ranking_section(
     further: Mapping[str, list[str]] | None = None,
 ) -> Section:
     """`title` is that of the figure, and `further` has more columns by their titles."""
-    ranged = board.rows[0].rank_low is not None
     columns = {
         "Rank": [str(row.rank) for row in board.rows],
         "System": [row.name or "" for row in board.rows],
         title: [written(span.estimate) for span in spans],
         level_of(board.rows[0].interval): [ends(row.interval, written) for row in board.rows],
-        "Rank range" if ranged else "Against baseline": _ranges(board) if ranged else _against_baseline(board),
-        **(further or {}),
     }
-    rows = [list(row) for row in zip(*columns.values(), strict=True)]
-    return Section("Ranking", grid=Grid(list(columns), rows, 1, spans, Axis(end for span in spans for end in span)))
+    text = ""
+    if board.rows[0].rank_low is not None:
+        columns["Rank range"], text = (
+            _ranges(board),
+            "A system's rank range holds every place that it could truly have.",
+        )
+    axis = axis_of(spans, board.context.pass_mark)
+    return Section(
+        "Ranking", text, Grid.of_columns(columns | dict(further or {}), name_column=1, spans=spans, axis=axis)
+    )
+
+
+def baseline_of(board: Ranking) -> str | None:
+    """The system that each other one was tested against, if there is one."""
+    if not any(row.against_baseline for row in board.rows):
+        return None
+    return next(row.name for row in board.rows if row.against_baseline is None)
+
+
+def against_baseline(board: Ranking, sign: int = 1) -> list[Section]:
+    """`sign` is that of a gain."""
+    gaps = {row.name or "": row.against_baseline for row in board.rows if row.against_baseline}
+    if not gaps:
+        return []
+    spans, mark = [Span.of(gap.difference, gap.interval) for gap in gaps.values()], board.context.pass_mark
+    written, unit = gap_format([max(abs(end or 0.0) for end in span) for span in spans], mark)
+    rows = [
+        [
+            name,
+            written(gap.difference),
+            ends(gap.interval, written),
+            figure(gap.adjusted_p_value, 2),
+            ("better" if sign * gap.difference > 0 else "worse") if gap.significant else "inconclusive",
+        ]
+        for name, gap in gaps.items()
+    ]
+    level = level_of(next(iter(gaps.values())).interval)
+    header = ["System", "Difference" + " in points" * bool(unit), level, "p", "Result"]
+    text = (
+        "Each difference is the system minus the baseline. Its p-value and result allow for the number of systems, "
+        "and its interval does not."
+    )
+    return [
+        Section("Against the baseline", text, Grid(header, rows, 0, spans, axis_of(spans, mark, 0.0), marks_zero=True))
+    ]
 
 
 def gaps_section(board: Ranking) -> list[Section]:
-    if not (gaps := [abs(pair.difference) for pair in board.pairs if pair.significant]):
-        return []
-    missed = [abs(pair.difference) for pair in board.pairs if not pair.significant]
-    text = f"The smallest gap that is significant is {number(min(gaps))}"
-    text += f"; the largest that is not is {number(max(missed))}." if missed else "."
-    return [Section("Smallest detectable difference", text)]
+    text = f"The difference is significant in {board.n_significant:,} of {counted(board.n_pairs, 'pair')}."
+    found, missed = (
+        [abs(pair.difference) for pair in board.pairs if pair.significant is want] for want in (True, False)
+    )
+    if found:
+        written, unit = gap_format([min(found), max(missed, default=0.0)], board.context.pass_mark)
+        text += f" The smallest gap that is significant is {written(min(found))}{unit}."
+        text += f" The largest that is not is {written(max(missed))}{unit}." if missed else ""
+    return [Section("Which gaps are real", text)]
 
 
 def family_in_words(board: Ranking) -> str:
-    return f"with {_CORRECTIONS[board.correction]} over {counted(board.n_pairs, 'pair')}"
-
-
-def ranking_lead(board: Ranking, score: str) -> str:
-    top, tied = board.rows[0], sum(row.rank == 1 for row in board.rows) > 1
-    lead = f"{short(top.name)} {'shares the lead' if tied else 'leads'} with {score}"
-    if top.rank_high == 1:
-        lead += ", significantly ahead of every other system"
-    elif top.rank_high is not None:
-        lead += f", but is not significantly ahead of {counted(top.rank_high - 1, 'other system')}"
-    return f"{lead}. Significant: {board.n_significant:,} of {counted(board.n_pairs, 'pair')}."
+    return correction_in_words(board.correction, board.n_pairs)
 
 
 def _ranges(board: Ranking) -> list[str]:
@@ -66,12 +94,3 @@ def _ranges(board: Ranking) -> list[str]:
         str(row.rank_low) if row.rank_low == row.rank_high else f"{row.rank_low} to {row.rank_high}"
         for row in board.rows
     ]
-
-
-def _against_baseline(board: Ranking) -> list[str]:
-    words = {pair.baseline_name: "baseline" for pair in board.pairs[:1]}
-    sign = board.direction.sign if isinstance(board, Leaderboard) else 1
-    for pair in board.pairs:
-        side = "better" if sign * pair.difference > 0 else "worse"
-        words[pair.candidate_name] = f"{side if pair.significant else 'noise'} (p {figure(pair.adjusted_p_value, 2)})"
-    return [words.get(row.name or "", "n/a") for row in board.rows]

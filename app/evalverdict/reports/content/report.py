@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 from evalverdict.contract.results import Caveat, Interval
 from evalverdict.contract.text import confidence_label, number
@@ -22,6 +23,10 @@ class Grid:
     marks_zero: bool = False
     """Whether the intervals are of differences, so that a line stands at zero."""
 
+    @classmethod
+    def of_columns(cls, columns: dict[str, list[str]], **drawing: Any) -> "Grid":
+        return cls(list(columns), [list(row) for row in zip(*columns.values(), strict=True)], **drawing)
+
 
 @dataclass
 class Section:
@@ -29,6 +34,11 @@ class Section:
     text: str = ""
     grid: Grid | None = None
     chart: Chart | None = None
+    facts: dict[str, str] = field(default_factory=dict)
+    """Short statements, by their titles."""
+
+    def has_text(self) -> bool:
+        return bool(self.text or self.grid or self.facts)
 
 
 @dataclass
@@ -39,6 +49,8 @@ class Report:
     lead: str
     warnings: list[Caveat]
     sections: list[Section]
+    settings: dict[str, Any] = field(default_factory=dict)
+    """Not shown: HTML carries them for the page."""
 
 
 def figure(value: float | None, digits: int = 4) -> str:
@@ -52,6 +64,27 @@ def column_format(values: list[float], digits: int) -> Callable[[float], str]:
         return lambda value: number(value, digits)
     decimals = max(0, digits - 1 - math.floor(math.log10(max(sizes))))
     return lambda value: f"{value:z.{decimals}f}"
+
+
+def score_format(values: list[float], pass_mark: float | None, digits: int = 4) -> Callable[[float], str]:
+    """Pass rates go in percent, as in the summary."""
+    if pass_mark is None:
+        return column_format(values, digits)
+    largest = 100 * max(values) / pass_mark
+    decimals = max(1, digits - 2 - math.floor(math.log10(largest))) if largest > 1e-9 else 1
+    return lambda value: f"{100 * value / pass_mark:z.{decimals}f}%"
+
+
+def gap_format(values: list[float], pass_mark: float | None, digits: int = 3) -> tuple[Callable[[float], str], str]:
+    """For differences, with their unit."""
+    factor = 100 / pass_mark if pass_mark else 1.0
+    written = column_format([factor * value for value in values], digits)
+    return lambda value: written(factor * value), " points" * bool(pass_mark)
+
+
+def axis_of(spans: list[Span], pass_mark: float | None, *also: float) -> Axis:
+    factor = 100 / pass_mark if pass_mark else 1.0
+    return Axis([*also, *(end for span in spans for end in span)], lambda value, digits: number(factor * value, digits))
 
 
 def ends(interval: Interval | None, written: Callable[[float], str] = number) -> str:

@@ -2,10 +2,10 @@
 
 from evalverdict.analyses.leaderboards import Leaderboard
 from evalverdict.contract.scale import Scale
-from evalverdict.contract.text import confidence_label, listing, short
+from evalverdict.contract.text import confidence_label, listing, short_among
 from evalverdict.decision.verdict import Judgement, Verdict
-from evalverdict.reports.content.charts import Axis, Span
-from evalverdict.reports.content.report import Grid, Section, column_format, ends, figure, level_of
+from evalverdict.reports.content.charts import Span
+from evalverdict.reports.content.report import Grid, Section, axis_of, ends, figure, gap_format, level_of, score_format
 from evalverdict.scores.mean import MeanResult
 
 _AVERAGE, _REGRESSED = "Average", "▼ "
@@ -24,10 +24,11 @@ def task_differences(verdict: Verdict, about_average: str = "") -> list[Section]
     if not verdict.tasks:
         return []
     named: list[tuple[str, Judgement]] = [*((task.name, task) for task in verdict.tasks), (_AVERAGE, verdict)]
-    means = column_format([mean or 0.0 for _, each in named for mean in (each.baseline_mean, each.candidate_mean)], 4)
+    mark = verdict.context.pass_mark
+    means = score_format([mean or 0.0 for _, each in named for mean in (each.baseline_mean, each.candidate_mean)], mark)
     spans = [Span.of(each.difference or 0.0, each.interval) for _, each in named]
     reaches = [max(abs(end or 0.0) for end in span) for span in spans]
-    gaps = column_format(reaches, 3 if max(reaches) < 10 * min(reaches) else 4)
+    gaps, unit = gap_format(reaches, mark, 3 if max(reaches) < 10 * min(reaches) else 4)
     rows = [
         [
             name,
@@ -36,15 +37,16 @@ def task_differences(verdict: Verdict, about_average: str = "") -> list[Section]
             gaps(each.difference or 0.0),
             ends(each.interval, gaps),
             figure(each.p_value if each is verdict else each.adjusted_p_value, 2),
-            each.verdict,
+            (each.finding or each.verdict).replace("_", " "),
         ]
         for name, each in named
     ]
-    difference = "Difference of logs" if verdict.scale is Scale.LOG else "Difference"
+    difference = "Difference of logs" if verdict.scale is Scale.LOG else "Difference" + " in points" * bool(unit)
     header = ["Task", "Baseline", "Candidate", difference, f"{confidence_label(1 - verdict.applied_alpha)} CI", "p"]
-    axis = Axis([0.0, *(end for span in spans for end in span)])
+    axis = axis_of(spans, mark, 0.0)
     text = (
-        "A task's verdict goes by its p-value after the correction for many tasks; its interval is for that task alone."
+        "Each difference is the candidate minus the baseline. A task's p-value and verdict allow for the number of "
+        "tasks, and its interval does not."
     )
     grid = Grid([*header, "Verdict"], rows, 0, spans, axis, marks_zero=True)
     return [Section("Tasks", f"{about_average} {text}".strip(), grid)]
@@ -55,7 +57,7 @@ def systems_by_tasks(board: Leaderboard) -> list[Section]:
     top = board.rows[0]
     if not top.tasks:
         return []
-    written = column_format([task.estimate for row in board.rows for task in row.tasks or ()], 4)
+    written = score_format([task.estimate for row in board.rows for task in row.tasks or ()], board.context.pass_mark)
     table = [["System", _AVERAGE, level_of(top.interval), *(task.name for task in top.tasks)]]
     for row in board.rows:
         regressed = set(row.regressed_tasks or ())
@@ -72,12 +74,13 @@ def systems_by_tasks(board: Leaderboard) -> list[Section]:
 def _regressions(board: Leaderboard) -> str:
     if board.rows[0].rank_low is not None:
         return "Name a baseline to see which tasks regressed."
+    names, regressed = [row.name for row in board.rows], [row for row in board.rows if row.regressed_tasks][:5]
     lines = [
-        f"{short(row.name)} regressed on {listing(row.regressed_tasks)}." for row in board.rows if row.regressed_tasks
+        f"{short_among(row.name or '', names)} regressed on {listing(row.regressed_tasks or ())}." for row in regressed
     ]
     if not lines:
         return "No system regressed on any task against the baseline."
-    return " ".join([f"{_REGRESSED.strip()} marks a regression against the baseline.", *lines[:5]])
+    return " ".join([f"{_REGRESSED.strip()} marks a regression against the baseline.", *lines])
 
 
 def _in_blocks(table: list[list[str]]) -> list[Grid]:

@@ -1,4 +1,4 @@
-"""A report as one HTML file that needs nothing else."""
+"""A report as one HTML file that needs nothing else, or as a part of a notebook."""
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -18,3 +18,7 @@ _TEMPLATES.filters.update(printable=printable, message_parts=message_parts)
 
 def as_html(report: Report) -> str:
     return _TEMPLATES.get_template("report.html").render(report=report)
+
+
+def as_fragment(report: Report) -> str:
+    return _TEMPLATES.get_template("fragment.html").render(report=report)

@@ -3,7 +3,7 @@
 import re
 
 from evalverdict.contract.text import printable
-from evalverdict.reports.content.report import Grid, Report, message_parts
+from evalverdict.reports.content.report import Grid, Report, Section, message_parts
 
 # An underscore inside a word, as in val_loss, is no emphasis.
 _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|#(?= |$)")
@@ -30,7 +30,7 @@ def as_markdown(report: Report) -> str:
     blocks = [f"**{report.label.capitalize()}**: {_text(report.lead)}", f"## {_text(report.title)}"]
     if report.warnings:
         blocks.append("\n".join(f"- Warning (`{each.code}`): {_message(each.message)}" for each in report.warnings))
-    for section in report.sections:
-        if section.text or section.grid:
-            blocks += [f"### {section.title}", _text(section.text), _table(section.grid) if section.grid else ""]
+    for section in filter(Section.has_text, report.sections):
+        facts = "\n".join(f"- {title}: {_text(fact)}" for title, fact in section.facts.items())
+        blocks += [f"### {section.title}", _text(section.text), facts, _table(section.grid) if section.grid else ""]
     return "\n\n".join(filter(None, blocks)) + "\n"

@@ -6,9 +6,9 @@ from rich.table import Table
 from rich.text import Text
 
 from evalverdict.contract.text import printable
-from evalverdict.reports.content.report import Grid, Report
+from evalverdict.reports.content.report import Grid, Report, Section
 
-_COLOURS = {"improved": "green", "regressed": "red", "failed": "red", "noise": "yellow"}
+_COLOURS = {"improved": "green", "regressed": "red", "failed": "red", "inconclusive": "yellow"}
 
 
 def _table(grid: Grid) -> Table:
@@ -27,12 +27,13 @@ def print_report(report: Report, console: Console) -> None:
     def say(*parts: str | tuple[str, str]) -> None:
         console.print(Text.assemble(*parts), soft_wrap=True)
 
-    say((printable(report.title), "bold"), "\n")
-    say((report.label, f"bold {_COLOURS.get(report.label, '')}"), f": {printable(report.lead)}")
+    say((report.label.capitalize(), f"bold {_COLOURS.get(report.label, '')}"), f": {printable(report.lead)}")
     for warning in report.warnings:
         say(("warning", "yellow"), f" ({warning.code}): {printable(warning.message)}")
-    for section in report.sections:
-        if section.text or section.grid:
-            say("\n", (section.title, "bold"), f": {printable(section.text)}" if section.text else "")
+    say("\n", (printable(report.title), "bold"))
+    for section in filter(Section.has_text, report.sections):
+        say("\n", (section.title, "bold"), f": {printable(section.text)}" if section.text else "")
+        for title, fact in section.facts.items():
+            say(f"{title}: {printable(fact)}")
         if section.grid:
             console.print(_table(section.grid))

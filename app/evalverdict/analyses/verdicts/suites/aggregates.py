@@ -10,6 +10,7 @@ from evalverdict.analyses.verdicts.suites.runs import Side, SuiteRuns, sample_of
 from evalverdict.contract import caveats
 from evalverdict.contract.results import caveat
 from evalverdict.contract.scale import Scale
+from evalverdict.contract.text import counted, counted_apart
 from evalverdict.decision import evidence
 from evalverdict.decision.criteria import MetricSpec
 from evalverdict.stats.interquartile import influences, shared_cut, trimmed_mean
@@ -38,6 +39,10 @@ def measure_aggregate(
     else:
         measured = _of_all_runs(request, spec, suite, values)
     measured.average = f"{request.aggregate.replace('_', ' ')} over tasks"
+    seeds = [int(side.tasks.sizes.min()) for side in suite.sides]
+    runs = counted(seeds[0], "seed") if request.paired else counted_apart(seeds[0], seeds[-1], "run")
+    uneven = any(side.tasks.sizes.max() > fewest for side, fewest in zip(suite.sides, seeds, strict=True))
+    measured.data = f"{counted(len(suite.names), 'task')} with {'at least ' * uneven}{runs}"
     return measured
 
 

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from evalverdict.analyses.task_verdicts import regression_caveats, task_rules, task_verdicts
+from evalverdict.analyses.task_verdicts import regression_caveats, regressions_in_words, task_rules, task_verdicts
 from evalverdict.analyses.verdicts.run_tests import measure
 from evalverdict.analyses.verdicts.runs import first_failure
 from evalverdict.analyses.verdicts.suites.aggregates import Values, measure_aggregate
 from evalverdict.analyses.verdicts.suites.probability import probability_of_improvement
 from evalverdict.analyses.verdicts.suites.request import SuiteRequest
 from evalverdict.analyses.verdicts.suites.runs import SuiteRuns, sample_of
+from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.results import Caveat, caveat
 from evalverdict.contract.scale import Scale
 from evalverdict.contract.text import listing, percent, quoted
@@ -48,8 +49,11 @@ def _tasks(request: SuiteRequest, suite: SuiteRuns, values: list[Values]) -> lis
         [sample_of(own[runs], tested[runs]) for runs in side.tasks.split()]
         for side, (own, tested) in zip(suite.sides, values, strict=True)
     )
-    cases = [Case(rules, spec, measure(rules, spec, old, new), []) for old, new in zip(before, after, strict=True)]
-    return task_verdicts(dict(zip(suite.names, cases, strict=True)), request.correction)
+    cases = [
+        Case(rules, spec, measure(rules, spec, old, new), [], request.names, name)
+        for name, old, new in zip(suite.names, before, after, strict=True)
+    ]
+    return task_verdicts(cases, request.correction)
 
 
 def _scale_caveats(request: SuiteRequest, suite: SuiteRuns, values: list[Values]) -> list[Caveat]:
@@ -76,21 +80,24 @@ def _scale_caveats(request: SuiteRequest, suite: SuiteRuns, values: list[Values]
     return [caveat("unequal_scales", message)]
 
 
+@takes_fields
 def judge_suite(request: SuiteRequest) -> Verdict:
     """A verdict on a change from runs on several tasks: on their aggregate, and on each task."""
     spec = request.metric_spec
     if failure := first_failure(request, spec):
-        return rule_on(Case(request, spec, failure, [failure] * len(request.guardrails)))
+        return rule_on(Case(request, spec, failure, [failure] * len(request.guardrails), request.names))
     suite = SuiteRuns(request, with_baseline=spec.target is None)
     references = suite.references(request)
     values = [side.values(spec, references) for side in suite.sides]
-    verdict = rule_on(Case(request, spec, measure_aggregate(request, spec, suite, values), _guardrails(request, suite)))
+    measured = measure_aggregate(request, spec, suite, values)
+    verdict = rule_on(Case(request, spec, measured, _guardrails(request, suite), request.names))
     verdict.warnings += _scale_caveats(request, suite, values)
     if spec.target is not None:
         verdict.warnings.append(_NO_BASELINE)
         return verdict
     verdict.tasks = _tasks(request, suite, values)
     verdict.warnings[:0] = regression_caveats(verdict.tasks)
+    verdict.summary += regressions_in_words(verdict.tasks)
     gains = [spec.direction.sign * tested for _, tested in values]
     verdict.probability_of_improvement = probability_of_improvement(
         suite, gains, verdict.applied_alpha, paired=request.paired

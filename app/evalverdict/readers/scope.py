@@ -1,0 +1,36 @@
+"""What was read, for the report to say."""
+
+from collections.abc import Iterable, Sequence
+
+from evalverdict.contract.context import FilesRead
+from evalverdict.readers.options import TableOptions
+from evalverdict.readers.samples.filters import filters_in
+from evalverdict.readers.tables.roles import offered
+from evalverdict.readers.tables.table import Table
+
+
+def files_read(
+    tables: Iterable[Table],
+    systems: Iterable[str],
+    options: TableOptions,
+    *,
+    baseline_named: bool,
+    metrics: Iterable[str] = (),
+    tasks: Iterable[str] = (),
+) -> FilesRead:
+    """`tables` are those that hold the analysed rows."""
+    used = list({id(table): table for table in tables}.values())
+    return FilesRead(
+        files=_distinct(table.file for table in used),
+        systems=_distinct(systems),
+        columns=_distinct(column for table in used for column in offered(table)),
+        baseline_named=baseline_named,
+        metrics=_distinct(metrics),
+        tasks=_distinct(tasks),
+        filters=_distinct(name for table in used for name in filters_in(table) if name and name != "none"),
+        conditions=options.conditions(),
+    )
+
+
+def _distinct(names: Iterable[str]) -> Sequence[str]:
+    return list(dict.fromkeys(names))

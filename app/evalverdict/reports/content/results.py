@@ -1,0 +1,31 @@
+"""The report that suits a result."""
+
+from evalverdict.analyses.battles.ranking import BattleRanking
+from evalverdict.analyses.comparisons.comparison import Comparison
+from evalverdict.analyses.files import ScoreFileResult
+from evalverdict.analyses.leaderboards import Leaderboard
+from evalverdict.analyses.verdicts.runs import VerdictRequest
+from evalverdict.contract.results import Result
+from evalverdict.decision.verdict import Verdict
+from evalverdict.reports.content.battles import battles_report
+from evalverdict.reports.content.comparisons import comparison_report
+from evalverdict.reports.content.fields import fields_report
+from evalverdict.reports.content.files import files_report
+from evalverdict.reports.content.leaderboards import leaderboard_report
+from evalverdict.reports.content.report import Report
+from evalverdict.reports.content.runs import runs_report
+
+
+def report_of(result: Result, request: VerdictRequest | None = None) -> Report:
+    match result:
+        case Comparison():
+            return comparison_report(result)
+        case Verdict():
+            return runs_report(result, request)
+        case Leaderboard():
+            return leaderboard_report(result)
+        case BattleRanking():
+            return battles_report(result)
+        case ScoreFileResult():
+            return files_report(result)
+    return fields_report(result)
