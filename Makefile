@@ -13,7 +13,7 @@ serve: .venv/runtime
 test: .venv/dev
 	$(BIN)/pytest
 
-# Needs Chromium, Node.js, nginx, git and a package index.
+# Needs Chromium, Node.js, Go, a JDK, nginx, git and a package index.
 test-system: .venv/dev
 	$(BIN)/pytest -m system
 

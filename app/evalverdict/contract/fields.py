@@ -107,14 +107,16 @@ def _checked_one_by_one(values: list[Any]) -> Floats:
 
 def _score_list(*, nullable: bool) -> tuple[Any, ...]:
     types = ["number", "boolean", *["null"] * nullable]
+    # Generators name an entry's type by its title.
+    entry = {"title": "Score" if nullable else "Value", "anyOf": [{"type": name} for name in types]}
     return (
         PlainValidator(lambda values: _scores(values, nullable=nullable)),
         PlainSerializer(lambda scores: np.where(np.isnan(scores), np.array(None), scores).tolist()),
-        WithJsonSchema({"type": "array", "minItems": 1, "items": {"anyOf": [{"type": name} for name in types]}}),
+        WithJsonSchema({"type": "array", "minItems": 1, "items": entry}),
     )
 
 
-_ID_SCHEMA = {"anyOf": [{"type": "string"}, {"type": "integer"}]}
+_ID_SCHEMA = {"title": "Id", "anyOf": [{"type": "string"}, {"type": "integer"}]}
 _SCORES, _NULLABLE_SCORES = _score_list(nullable=False), _score_list(nullable=True)
 
 Count = Annotated[int, Field(strict=True, ge=0, le=MAX_COUNT), BeforeValidator(_whole)]

@@ -36,11 +36,8 @@ def takes_paths(function: Callable[[Sequence[Source], Options, Limits], Answer])
         if isinstance(sources, Mapping):
             sources, fields = None, {**sources, **fields}
         given = fields.pop("files", None) if sources is None else sources
-        files: list[Any] = (
-            [given]
-            if isinstance(given, str | os.PathLike | Source)
-            else list(given if isinstance(given, Iterable) else ())
-        )
+        several = isinstance(given, Iterable) and not isinstance(given, str)
+        files: list[Any] = list(given) if several else [given] * (given is not None)
         settled = request_from(model, options, fields)
         if all(isinstance(file, Source) for file in files):
             return function(files, settled, limits or Limits())

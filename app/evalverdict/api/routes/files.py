@@ -57,6 +57,7 @@ def compare_files(
 @router.post(
     "/runs",
     summary="Judge a change from a table of runs",
+    description="Tables with one run a row. Fill in `baseline_name` and `direction` too, as few tables say either.",
     openapi_extra=example({"files": [_RUNS], "direction": "lower_is_better", "baseline_name": "old"}, FORM),
 )
 def judge_files(

@@ -54,7 +54,7 @@ def verdict_report(verdict: Verdict, evidence: list[Section]) -> Report:
 
 
 def pair_settings(verdict: Verdict) -> dict[str, object]:
-    fields = ("baseline_name", "candidate_name", "improvement_threshold", "improvement_mode", "verdict")
+    fields = ("baseline_name", "candidate_name", "improvement_threshold", "improvement_mode", "scale", "verdict")
     return {name: getattr(verdict, name) for name in fields} | {"pass_mark": verdict.context.pass_mark}
 
 
