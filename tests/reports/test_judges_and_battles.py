@@ -1,8 +1,8 @@
 import pytest
 
 from evalverdict.reports.content.battles import battles_report
+from evalverdict.reports.content.comparisons import comparison_report
 from evalverdict.reports.content.leaderboards import leaderboard_report, mean_report
-from evalverdict.reports.content.verdicts import comparison_report
 from evalverdict.reports.writers.html import as_html
 from tests.helpers import ask
 

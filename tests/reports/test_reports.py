@@ -7,8 +7,9 @@ from markdown_it import MarkdownIt
 from rich.console import Console
 
 from evalverdict import VerdictRequest, judge, parse
+from evalverdict.reports.content.comparisons import comparison_report
 from evalverdict.reports.content.leaderboards import leaderboard_report
-from evalverdict.reports.content.verdicts import comparison_report, runs_report
+from evalverdict.reports.content.runs import runs_report
 from evalverdict.reports.writers.html import as_html
 from evalverdict.reports.writers.markdown import as_markdown
 from evalverdict.reports.writers.terminal import print_report

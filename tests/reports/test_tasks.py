@@ -6,8 +6,9 @@ import numpy as np
 
 from evalverdict import SuiteRequest, judge_suite, parse
 from evalverdict.api.routes.samples import SUITE
+from evalverdict.reports.content.comparisons import comparison_report
 from evalverdict.reports.content.leaderboards import leaderboard_report, mean_report
-from evalverdict.reports.content.verdicts import comparison_report, runs_report
+from evalverdict.reports.content.runs import runs_report
 from evalverdict.reports.writers.html import as_html
 from evalverdict.reports.writers.markdown import as_markdown
 from tests.helpers import ask, comparison

@@ -50,10 +50,11 @@ def ranking_summary(
         gains = [sign * gap.difference for *_, gap in places if gap and gap.significant]
         better, worse = sum(gain > 0 for gain in gains), sum(gain < 0 for gain in gains)
         rival = f"{short_among(baseline.name, names)}'s {amounts.score(baseline.estimate)}"
-        return f"{lead} Against {rival}, {_are(better)} significantly better and {_are(worse)} worse, {tests}."
+        found = f"{_are(better)} significantly better and {_are(worse)} significantly worse"
+        return f"{lead} Against {rival}, {found}, {tests}."
     if top.rank_high == 1:
         return f"{lead} It is significantly ahead of every other system, {tests}."
-    return f"{lead} It is not significantly ahead of {counted(top.rank_high - 1, 'other system')}, {tests}."
+    return f"{lead} It is not significantly ahead of {top.rank_high - 1:,} of the others, {tests}."
 
 
 def mean_summary(mean: MeanResult, metric: str, pass_mark: float | None) -> str:

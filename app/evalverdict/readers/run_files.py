@@ -13,7 +13,7 @@ from evalverdict.contract.limits import Limits
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import parse
 from evalverdict.contract.results import Caveat
-from evalverdict.contract.text import quoted
+from evalverdict.contract.text import listing, quoted
 from evalverdict.decision.criteria import Direction, MetricRules, RunRules
 from evalverdict.decision.verdict import Verdict
 from evalverdict.readers.battles.misplaced import pointing_to_battles
@@ -27,6 +27,7 @@ from evalverdict.readers.scope import files_read
 from evalverdict.readers.source import Source, ambiguous, unreadable
 from evalverdict.readers.tables import loops, names, roles, run_rows
 from evalverdict.readers.tables.rows import selected
+from evalverdict.readers.tables.table import Table
 from evalverdict.scores.scores import Missing
 
 
@@ -54,9 +55,9 @@ def judge_files(sources: Sequence[Source], options: RunFileOptions, limits: Limi
 
 def _judged(tables: list[RunTable], options: RunFileOptions, reading: Reading) -> JudgedRuns:
     limits = reading.limits
-    file, from_loop = tables[0].table.file, all(each.table.loop for each in tables)
+    from_loop = all(each.table.loop for each in tables)
     systems = list(dict.fromkeys(name for each in tables for name in each.systems.unique(maintain_order=True)))
-    sides = _sides(file, systems, options, in_order=from_loop and len(tables) == 1)
+    sides = _sides(tables[0].table, systems, options, in_order=from_loop and len(tables) == 1)
     metric = options.metric or _only_metric(tables)
     direction, of_direction = _direction(tables, metric, options)
     # A loop's runs have no seeds to pair them.
@@ -122,13 +123,12 @@ def _direction(tables: list[RunTable], metric: str, options: RunFileOptions) -> 
     return direction, warnings
 
 
-def _sides(file: str, systems: list[str], options: RunFileOptions, *, in_order: bool) -> dict[str, str]:
+def _sides(table: Table, systems: list[str], options: RunFileOptions, *, in_order: bool) -> dict[str, str]:
     """Each side's system. With targets there may be no baseline. `in_order` is whether the oldest stands first."""
-    sides, others, named = {}, systems, options.baseline_name
+    file, sides, others, named = table.file, {}, systems, options.baseline_name
     if named is None and options.needs_baseline(metric=options):
         if not in_order:
-            message = "Name the system to beat, or give every metric a `target`"
-            raise Refusal.at("/baseline_name", message).offering("baseline_name", systems)
+            raise _without_baseline(table, systems)
         rivals = [name for name in systems if not names.matching(options.candidate_name or "", [name])] or systems
         if len(systems) > 2:
             raise ambiguous(file, "Several changes could be the baseline", "baseline_name", rivals)
@@ -144,6 +144,14 @@ def _sides(file: str, systems: list[str], options: RunFileOptions, *, in_order: 
     return sides | {
         "candidate": roles.named_system(file, options.candidate_name or others[0], others, "candidate_name")
     }
+
+
+def _without_baseline(table: Table, systems: list[str]) -> Refusal:
+    refusal = Refusal.at("/baseline_name", "Name the system to beat, or give every metric a `target`")
+    if len(systems) > 1:
+        return refusal.with_hint(f"The systems are {listing(systems, most=30)}.").offering("baseline_name", systems)
+    hint = f"Only {quoted(systems[0])} was found, so add the other system's runs, or set `system_column`."
+    return refusal.with_hint(hint).offering("system_column", roles.offered(table))
 
 
 def _check_one_task(table: RunTable, sides: Sequence[str], name: str, runs: list[dict[str, Any]]) -> None:

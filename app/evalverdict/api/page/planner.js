@@ -1,74 +1,108 @@
 // The sample-size planner. Every point of its curve is an answer of the plans routes.
 
-import { jsonCall, Panel, send } from "./service.js";
+import { drawCurve, hideCurve } from "./curve.js";
+import { element, show } from "./elements.js";
+import { jsonCall, Panel, Problem, send } from "./service.js";
 
 const panel = new Panel("planner");
-const form = document.getElementById("plan");
-const svg = document.getElementById("curve");
-const DESIGNS = {
-  paired: { field: "discordance", label: "Share of disagreements", usual: 0.2, unit: "items" },
-  unpaired: { field: "baseline_rate", label: "Baseline accuracy", usual: 0.7, unit: "items in each group" },
-  means: { field: "standard_deviation", label: "SD of the differences", usual: 0.06, unit: "pairs" },
-};
+const form = element("plan");
+const fields = form.elements;
 const POINTS = 20;
+const DESIGNS = {
+  paired: { spread: "discordance", gain: "points", unit: "items" },
+  // The test that a comparison of different items will really run.
+  unpaired: { spread: "baseline_rate", gain: "points", unit: "items for each system", fixed: { method: "exact" } },
+  means: { spread: "standard_deviation", gain: "difference", unit: "seeds or items" },
+};
+// Each input's field in the request, what it is divided by, and its rule in the input's own unit.
+const INPUTS = {
+  discordance: { per: 100, rule: "Give a percentage above 0, and at most 100." },
+  baseline_rate: { per: 100, rule: "Give a percentage from 0 to 100." },
+  standard_deviation: { rule: "Give a number above 0." },
+  points: {
+    field: "difference",
+    per: 100,
+    rule: "It cannot be 0, be more than the disagreements, or take the accuracy outside 0 to 100%.",
+  },
+  difference: { rule: "Give a number other than 0." },
+  n: { rule: "Give a whole number from 2 to a billion." },
+  power: { per: 100, rule: "Give a percentage under 100, and above the risk of a false alarm." },
+  alpha: { per: 100, rule: "Give a percentage above 0 and under 100." },
+};
+
 const count = (n) => n.toLocaleString("en");
+const rounded = (value, digits = 3) => Number(value.toPrecision(digits));
+const fieldOf = (name) => INPUTS[name].field ?? name;
 
-function mark(tag, attributes, text = "") {
-  const made = document.createElementNS(svg.namespaceURI, tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  made.textContent = text;
-  svg.append(made);
+function inputsInUse() {
+  const { spread, gain } = DESIGNS[fields.design.value];
+  return [spread, fields.wanted.value === "size" ? gain : "n", "power", "alpha"];
 }
 
-function draw(points, plan, unit) {
-  const most = points.at(-1).n;
-  const x = (n) => `${12 + (82 * n) / most}%`;
-  const y = (power) => 210 - 190 * power;
-  svg.setAttribute("height", 252);
-  mark("text", { x: 0, y: 10 }, "power");
-  mark("text", { x: "53%", y: 248, "text-anchor": "middle" }, unit);
-  for (const share of [0, 0.25, 0.5, 0.75, 1]) {
-    const n = Math.round(share * most);
-    mark("line", { class: "rule", x1: x(0), x2: x(most), y1: y(share), y2: y(share) });
-    mark("text", { x: "11%", y: y(share) + 4, "text-anchor": "end" }, `${100 * share}%`);
-    mark("text", { x: x(n), y: 228, "text-anchor": "middle" }, count(n));
+// An answer never stays under inputs that it was not made for.
+function reset() {
+  for (const name of Object.keys(INPUTS)) {
+    show(fields[name], inputsInUse().includes(name));
+    fields[name].ariaInvalid = null;
   }
-  points.slice(1).forEach((point, index) => {
-    const last = points[index];
-    mark("line", { class: "curve", x1: x(last.n), x2: x(point.n), y1: y(last.power), y2: y(point.power) });
-  });
-  mark("line", { class: "target", x1: x(plan.n), x2: x(plan.n), y1: y(0), y2: y(plan.power) });
-  mark("line", { class: "target", x1: x(0), x2: x(plan.n), y1: y(plan.power), y2: y(plan.power) });
-  mark("circle", { class: "point", cx: x(plan.n), cy: y(plan.power), r: 5 });
+  hideCurve();
+  panel.curl.hidden = true;
+  panel.cancel();
 }
 
-function showDesign() {
-  const { label, usual } = DESIGNS[form.elements.design.value];
-  document.getElementById("spread-label").textContent = label;
-  form.elements.spread.value = usual;
+function blame(name, message = INPUTS[name].rule) {
+  panel.say(`${fields[name].closest("label").querySelector("b").textContent}: ${message}`, true);
+  fields[name].ariaInvalid = "true";
+  fields[name].focus();
 }
 
-form.elements.design.addEventListener("change", showDesign);
+function inWords(plan, { gain, unit }) {
+  const size = `${count(plan.n)} ${unit}`;
+  if (plan.difference === null) return `With ${size}, no difference can be found that often. You need more.`;
+  const difference = gain === "points" ? `${rounded(100 * plan.difference)} points` : rounded(plan.difference);
+  const chance = `${Math.floor(1000 * plan.power + 1e-6) / 10}% of the time`;
+  if (fields.wanted.value === "size") return `You need ${size}. They find a true difference of ${difference} ${chance}.`;
+  return `With ${size}, you find a true difference of ${difference} ${chance}. A smaller one is missed more often.`;
+}
+
+async function curveOf(route, request, plan, signal) {
+  const sizes = Array.from({ length: POINTS }, (_, index) => Math.round((2 * plan.n * (index + 1)) / POINTS));
+  const points = [];
+  for (const n of new Set(sizes.map((size) => Math.min(Math.max(size, 2), 1e9)))) {
+    // The answer stands without a point that fails.
+    const point = await send(jsonCall(route, { ...request, difference: plan.difference, n }), signal).catch(() => null);
+    signal.throwIfAborted();
+    if (point) points.push(point);
+  }
+  return points;
+}
+
+async function plan(signal) {
+  const [design, names] = [DESIGNS[fields.design.value], inputsInUse()];
+  const empty = names.find((name) => !fields[name].value);
+  if (empty) return blame(empty);
+  const values = names.map((name) => [fieldOf(name), rounded(fields[name].value / (INPUTS[name].per ?? 1), 15)]);
+  const [route, request] = [`v1/plans/${fields.design.value}`, { ...Object.fromEntries(values), ...design.fixed }];
+  let answer;
+  try {
+    answer = await send(jsonCall(route, request), signal);
+  } catch (problem) {
+    const name = problem instanceof Problem && names.find((each) => fieldOf(each) === problem.field);
+    if (!name) throw problem;
+    return blame(name, problem.message.includes("Would need") ? "It would need over a billion items. Raise it." : undefined);
+  }
+  panel.say(inWords(answer, design));
+  panel.showCurl(jsonCall(route, request));
+  const points = answer.difference === null ? [] : await curveOf(route, request, answer, signal);
+  if (points.length > 1) drawCurve(points, answer, design.unit);
+}
+
+form.addEventListener("input", reset);
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  const { design, spread, difference, power, alpha } = Object.fromEntries(new FormData(form));
-  const { field, unit } = DESIGNS[design];
-  const route = `v1/plans/${design}`;
-  const request = { [field]: Number(spread), difference: Number(difference), power: Number(power), alpha: Number(alpha) };
-  svg.replaceChildren();
-  svg.setAttribute("height", 0);
-  panel.showCurl(jsonCall(route, request));
-  panel.run(async (signal) => {
-    const plan = await send(jsonCall(route, request), signal);
-    const sizes = Array.from({ length: POINTS }, (_, index) => Math.round((2 * plan.n * (index + 1)) / POINTS));
-    const points = [];
-    for (const n of new Set(sizes.map((size) => Math.min(Math.max(size, 2), 1e9)))) {
-      points.push(await send(jsonCall(route, { ...request, n }), signal));
-    }
-    draw(points, plan, unit);
-    const reached = `${count(plan.n)} ${unit} give ${(100 * plan.power).toFixed(1)}% power`;
-    const warnings = plan.warnings.map(({ message }) => message);
-    panel.say([`${reached}. The textbook formula says ${count(plan.n_formula)}.`, ...warnings].join(" "));
-  });
+  reset();
+  panel.run(plan);
 });
-showDesign();
+// After Back, a browser may restore the inputs once this script has run.
+addEventListener("pageshow", ({ persisted }) => persisted || reset());
+reset();

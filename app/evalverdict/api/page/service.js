@@ -1,13 +1,15 @@
 // Calls to the public routes, and the curl command that does the same.
 
-const key = document.getElementById("key");
+import { button, element } from "./elements.js";
+
+const [key, keyForm] = ["key", "key-form"].map(element);
 const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 const formQuoted = (text) => `"${text.replace(/["\\]/g, "\\$&")}"`;
 
 export class Problem extends Error {
-  constructor({ detail, option = null, choices = [] }) {
+  constructor({ detail, status, code = null, option = null, choices = [], errors = [] }) {
     super(detail);
-    Object.assign(this, { option, choices });
+    Object.assign(this, { status, code, option, choices, field: errors[0]?.pointer.split("/")[1] });
   }
 }
 
@@ -31,11 +33,34 @@ export function formCall(route, files, options) {
 }
 
 export async function send({ route, body, headers }, signal) {
+  // No header can carry other characters, so no key has them.
+  if (/[^ -~]/.test(key.value)) throw new Problem({ status: 401 });
   const authorization = key.value ? { Authorization: `Bearer ${key.value}` } : {};
   const response = await fetch(route, { method: "POST", body, signal, headers: { ...headers, ...authorization } });
-  if (response.ok) return headers.Accept === "text/html" ? response.text() : response.json();
-  if (response.status === 401) document.getElementById("key-field").hidden = false;
-  throw new Problem(await response.json().catch(() => ({ detail: `The service answered ${response.status}.` })));
+  const { ok, status } = response;
+  const text = ok && headers.Accept === "text/html";
+  const answer = await (text ? response.text() : response.json()).catch((error) => {
+    if (ok) throw error;
+    return { detail: `The service answered with the status ${status}.` };
+  });
+  signal.throwIfAborted();
+  if (!ok) throw new Problem({ ...answer, status });
+  return answer;
+}
+
+function askForKey(panel, retry) {
+  element("key-problem").textContent = key.value
+    ? "That key is wrong. Check it, and try again."
+    : "This service needs a key. Whoever runs it can give you one.";
+  panel.say("");
+  panel.status.after(keyForm);
+  keyForm.hidden = false;
+  keyForm.onsubmit = (event) => {
+    event.preventDefault();
+    retry();
+  };
+  key.focus();
+  key.select();
 }
 
 // One part of the page. A newer task cancels the one before, so that a slow answer never replaces a later one.
@@ -58,15 +83,31 @@ export class Panel {
     this.curl.hidden = false;
   }
 
-  async run(task) {
+  // If the element in focus has just gone, the keyboard would start again from the top of the page.
+  keepFocus(next = null) {
+    const active = document.activeElement;
+    const isLost = active === document.body || active === this.status || !active.getClientRects().length;
+    if (isLost) (next ?? this.status).focus({ preventScroll: !next });
+  }
+
+  cancel() {
     this.running?.abort();
+    this.say("");
+    if (this.status.nextElementSibling === keyForm) keyForm.hidden = true;
+  }
+
+  async run(task) {
+    this.cancel();
     const { signal } = (this.running = new AbortController());
     this.say("Working…");
+    this.keepFocus();
     try {
       await task(signal);
     } catch (error) {
       if (signal.aborted) return;
-      this.say(error instanceof Problem ? error.message : "The service did not answer, or a file has changed. Try again.", true);
+      if (error.status === 401) return askForKey(this, () => this.run(task));
+      this.say(error instanceof Problem ? error.message : "The service did not answer, or a file has changed.", true);
+      this.status.append(" ", button("Try again", () => this.run(task)));
     }
   }
 }

@@ -6,6 +6,7 @@ from pathlib import Path
 from fastapi import APIRouter, Response
 from fastapi.responses import FileResponse
 
+from evalverdict.readers.folders.order import BASELINE_NAMES
 from evalverdict.readers.formats import NOT_RESULTS, SUFFIXES
 
 FOLDER = Path(__file__).parent.with_name("page")
@@ -21,5 +22,6 @@ async def page() -> Response:
 
 @router.get("/page/formats.js")
 async def formats() -> Response:
-    script = f"export const SUFFIXES = {json.dumps(SUFFIXES)};\nexport const NOT_RESULTS = {json.dumps(NOT_RESULTS)};\n"
+    lists = {"SUFFIXES": SUFFIXES, "NOT_RESULTS": NOT_RESULTS, "BASELINE_NAMES": BASELINE_NAMES}
+    script = "".join(f"export const {name} = {json.dumps(values)};\n" for name, values in lists.items())
     return Response(script, media_type="text/javascript")

@@ -1,0 +1,15 @@
+// Making and finding elements. Users' text only ever becomes textContent.
+
+export const element = (id) => document.getElementById(id);
+export const made = (tag, properties = {}) => Object.assign(document.createElement(tag), properties);
+
+export function button(text, action, label = null) {
+  const pressed = made("button", { type: "button", textContent: text, ariaLabel: label });
+  pressed.addEventListener("click", action);
+  return pressed;
+}
+
+// Shows or hides a field together with its label.
+export function show(field, shown) {
+  (field.closest("label") ?? field).hidden = !shown;
+}
