@@ -35,11 +35,11 @@ calibrate: .venv/dev
 bench: .venv/dev .venv/evalstats .venv/rliable
 	$(BIN)/python -m benchmarks.speed $(if $(TABLE),--table '$(TABLE)') \
 		$(if $(RUNS),--runs '$(RUNS)') $(if $(REFERENCES),--references '$(REFERENCES)') \
-		$(if $(BATTLES),--battles '$(BATTLES)')
-	$(BIN)/python -m benchmarks.scaling
+		$(if $(BATTLES),--battles '$(BATTLES)') > docs/performance/speed.md
+	$(BIN)/python -m benchmarks.scaling > docs/performance/scaling.md
 
 load: .venv/dev
-	$(BIN)/python -m benchmarks.load
+	$(BIN)/python -m benchmarks.load > docs/performance/load.md
 
 # Pins the newest versions that pyproject.toml allows.
 constraints:

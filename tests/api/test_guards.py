@@ -82,6 +82,14 @@ def test_work_and_metrics_need_a_key(guarded, authorization):
     assert statuses == [401, 200, 200, 200]
 
 
+def test_a_wrong_key_is_told_from_a_missing_one(guarded):
+    with guarded.client() as client:
+        missing = client.post("/v1/verdicts", json={}).json()["detail"]
+        wrong = client.post("/v1/verdicts", json={}, headers={"Authorization": "Bearer third"}).json()["detail"]
+    assert missing.startswith("No key was sent")
+    assert "not one of this service's" in wrong
+
+
 def test_cors_is_off_by_default_and_only_for_listed_origins(client, holder):
     def allowed(caller, origin):
         headers = {"Origin": origin, "Access-Control-Request-Method": "POST"}

@@ -24,6 +24,15 @@ def test_every_field_is_described():
     assert [name for name, each in (schemas | fields).items() if not each.get("description")] == []
 
 
+def test_every_number_is_a_double():
+    def numbers(schema):
+        inner = schema.values() if isinstance(schema, dict) else schema if isinstance(schema, list) else ()
+        own = [schema] if isinstance(schema, dict) and schema.get("type") == "number" else []
+        return own + [found for each in inner for found in numbers(each)]
+
+    assert {schema.get("format") for schema in numbers(SPEC)} == {"double"}
+
+
 @pytest.mark.parametrize("page", ["/docs", "/"])
 def test_pages_load_everything_from_the_service(service, client, page):
     links = re.findall(r'(?:src|href)="(?!data:)([^"]+)"', client.get(page).text)

@@ -42,6 +42,18 @@ def test_judge_writes_markdown_and_html(table, tmp_path):
     assert "<svg" in (tmp_path / "out.html").read_text()
 
 
+def test_one_run_writes_json_and_markdown(table, tmp_path):
+    done = run("compare", table, "--json-file", tmp_path / "out.json", "--markdown-file", tmp_path / "out.md")
+    assert (tmp_path / "out.json").read_text() == run("compare", table, "--json").stdout
+    assert (tmp_path / "out.md").read_text() == run("compare", table, "--markdown").stdout
+    assert done.stdout.startswith("Regressed: new scores 20.0% against old's 100.0% on 10 items")
+
+
+@pytest.mark.parametrize("flag", ["--json-file", "--markdown-file", "--html"])
+def test_an_input_is_never_written_over(table, flag):
+    assert (run("compare", table, flag, table).exit_code, table.read_text()) == (2, TABLE)
+
+
 def test_bad_input_exits_2_and_names_the_flag(table):
     done = run("compare", table, "--baseline-name", "older")
     assert (done.exit_code, done.stdout) == (2, "")

@@ -28,7 +28,7 @@ def test_a_falling_perplexity_is_an_improvement(tmp_path, with_results):
     figure = found.systems[0].reported
     assert (figure.estimate, *ends(figure.interval)) == close((math.exp(2.94), math.exp(-high), math.exp(-low)))
     assert not codes(found) & {"differs_from_reported", "assumed_direction"}
-    assert [row[1] for row in files_report(found).sections[0].grid.rows] == ["18.92", "8.00"]
+    assert [row[1] for row in files_report(found).sections[1].grid.rows] == ["18.92", "8.00"]
 
 
 def test_the_files_direction_holds_until_one_is_given(tmp_path):

@@ -1,7 +1,7 @@
 import pytest
 from scipy import stats
 
-from tests.helpers import close, codes, read_runs, refusal
+from tests.helpers import close, codes, read_runs, read_scores, refusal
 
 OPTIONS = {"direction": "lower_is_better", "baseline_name": "old"}
 MLFLOW = """run_id,status,metrics.loss,params.variant,params.seed
@@ -105,3 +105,49 @@ def test_a_target_needs_no_baseline_seed_or_system(tmp_path):
     assert found.p_value == close(stats.ttest_1samp([3.1, 3.25, 3.12], 3.5).pvalue)
     assert refusal(read_runs, tmp_path, files, **options).errors[0].pointer == "/baseline_name"
     assert refusal(read_runs, tmp_path, {"runs.csv": MLFLOW}, target=3.5, **options).option == "candidate_name"
+
+
+GAPS = MLFLOW + "r7,FAILED,,new,4\nr8,FINISHED,3.0,old,4\nr9,FINISHED,9,old,5\n"
+
+
+def test_failed_runs_and_lone_seeds_can_be_left_out(tmp_path):
+    assert read_runs(tmp_path, {"runs.csv": GAPS}, **OPTIONS).verdict == "failed"
+    found = read_runs(tmp_path, {"runs.csv": GAPS}, missing="drop", **OPTIONS)
+    assert found.p_value == close(stats.ttest_rel([3.12, 3.25, 3.1], [3.3, 3.4, 3.35]).pvalue)
+    assert found.warnings[0].message.startswith("Left out 1 run that failed and 2 runs without a partner")
+    apart = read_runs(tmp_path, {"runs.csv": GAPS}, missing="drop", paired=False, **OPTIONS)
+    assert apart.baseline_mean == close((3.3 + 3.4 + 3.35 + 3.0 + 9) / 5)
+
+
+def test_a_system_whose_runs_all_failed_is_not_left_out(tmp_path):
+    table = "model,seed,status,loss\nold,1,ok,3\nold,2,ok,4\nnew,1,crash,0\nnew,2,crash,0\n"
+    assert read_runs(tmp_path, {"runs.csv": table}, missing="drop", **OPTIONS).verdict == "failed"
+
+
+def test_a_suite_leaves_out_a_seed_that_any_task_lacks(tmp_path):
+    rows = [(side, task, seed) for side in ("old", "new") for task in "ab" for seed in range(4)][:-1]
+    table = "model,game,seed,loss\n" + "".join(f"{','.join(map(str, row))},{at**2}\n" for at, row in enumerate(rows))
+    found = read_runs(tmp_path, {"runs.csv": table}, missing="drop", task_column="game", **OPTIONS)
+    assert (found.n, found.baseline_mean) == (3, close((0 + 1 + 4 + 16 + 25 + 36) / 6))
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "offer"),
+    [
+        (MLFLOW, {"direction": "lower_is_better"}, ("baseline_name", ["new", "old"])),
+        (MLFLOW, {"baseline_name": "old"}, ("direction", ["higher_is_better", "lower_is_better"])),
+        (MLFLOW + "r9,FINISHED,9,old,5\n", OPTIONS, ("paired", ["false"])),
+        ("net,loss\na,1\nb,2\n", {"direction": "lower_is_better"}, ("system_column", ["net", "loss"])),
+    ],
+)
+def test_a_refusal_offers_what_would_settle_it(tmp_path, table, options, offer):
+    problem = refusal(read_runs, tmp_path, {"runs.csv": table}, **options)
+    assert (problem.option, problem.choices) == offer
+
+
+def test_runs_that_are_read_as_scores_point_to_the_other_command(tmp_path):
+    table = "variant,run,loss,seconds\nold,1,3.3,50\nold,2,3.4,51\nnew,1,3.1,60\nnew,2,3.2,62\n"
+    assert "evalverdict judge" in refusal(read_scores, tmp_path, {"runs.csv": table}).detail
+    assert "looks_like_runs" in codes(read_scores(tmp_path, {"runs.csv": "model,run,loss\nold,1,3\nnew,1,2\n"}))
+    of_items = table.replace("run,", "item,")
+    assert "looks_like_runs" not in codes(read_scores(tmp_path, {"runs.csv": of_items}, metric="loss"))

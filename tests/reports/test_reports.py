@@ -66,7 +66,7 @@ def test_names_stay_text_in_a_terminal():
 
 
 def test_an_option_in_a_warning_is_set_as_code():
-    report = of_runs([1.0, 2.0, 3.0], [2.5, 1.5, 3.5])
+    report = of_runs([1.0, 2.0, 3.0], [2.5, 1.5, 3.5], max_n=10)
     assert "must set <code>sequential</code> from its first look.</li>" in as_html(report)
     assert "must set `sequential` from its first look." in as_markdown(report)
 
@@ -90,7 +90,7 @@ def test_marks_stand_where_their_values_are():
 
 def test_a_comparison_is_told_in_order():
     text = as_markdown(comparison_report(comparison([0, 1, 0, 1], [1, 1, 1, 0], {"metrics": {"tokens": [1, 2, 3, 4]}})))
-    order = r"\A\*\*Noise\*\*.*Warning.*`sequential`.*Baseline wrong \| 2 \| 0.*Cost.*Smallest detectable.*Method"
+    order = r"\A\*\*Inconclusive\*\*.*Baseline wrong \| 2 \| 0.*Other columns.*Smallest detectable.*Method"
     assert re.search(order, text, re.DOTALL)
 
 
@@ -111,7 +111,7 @@ def test_a_target_is_shown_as_a_target_and_needs_no_seeds():
     report = runs_report(judge(request), request)
     page = Page(as_html(report))
     assert (report.title, "baseline" in page.text) == ("candidate against target", False)
-    assert report.sections[1].grid.rows[0] == ["target", "3.28", "n/a", "n/a"]
+    assert report.sections[2].grid.rows[0] == ["target", "3.28", "n/a", "n/a"]
 
 
 def test_an_exact_metric_is_not_called_undetectable():

@@ -32,9 +32,9 @@ def test_a_comparison_lists_its_tasks_and_draws_their_differences_around_zero():
     report = comparison_report(comparison(OLD, NEW, {"tasks": TASKS}))
     rows = section(report).grid.rows
     assert [(row[0], float(row[3]), row[-1]) for row in rows] == [
-        (HOSTILE, -0.75, "regressed"),
-        ("prose", 0.5, "improved"),
-        ("Average", 0.083, "noise"),
+        (HOSTILE, -75.0, "regressed"),
+        ("prose", 50.0, "improved"),
+        ("Average", 8.3, "inconclusive"),
     ]
     assert "regressed on '<b>x" in report.lead
     plots = re.findall(
@@ -47,7 +47,7 @@ def test_a_leaderboard_has_systems_by_tasks_with_regressions_marked():
     report = board(TASKS, 3, baseline_name="m0", average="tasks")
     grid = section(report).grid
     assert grid.header == ["System", "Average", "95% CI", HOSTILE, "prose"]
-    assert [[row[0], row[1], *row[3:]] for row in grid.rows if row[0] == "m1"] == [["m1", "0.625", "▼ 0.250", "1.000"]]
+    assert [[row[0], row[1], *row[3:]] for row in grid.rows if row[0] == "m1"] == [["m1", "62.5%", "▼ 25.0%", "100.0%"]]
     for text in (as_html(report), as_markdown(report)):
         assert "<b>" not in text
         assert "\x1b" not in text

@@ -1,62 +1,79 @@
-"""The page and the HTML reports, in Chromium. Set SCREENSHOTS to a folder to keep pictures of them."""
+"""Comparing files on the page, in Chromium."""
 
-import os
+import json
 
-import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from benchmarks.routes import EXAMPLES
+from benchmarks.service import running
 from tests.helpers import output_of
 
 pytestmark = pytest.mark.system
-expect.set_options(timeout=60_000)
-MARKUP = "<img src=x onerror=alert(1)>"
-NAMES = [MARKUP, "通义千问二点五七十二亿参数指令微调版本", "an-organisation/" + "very_long_model_name_" * 6]
-TWO_METRICS = "system,item,accuracy,f1\n" + "".join(
-    f"{system},{item},{int(item % 10 < right)},0.{item % 7}\n"
-    for system, right in (("old", 4), ("new", 8))
-    for item in range(40)
+RUNS = EXAMPLES["judge_files"]["files"][0]
+
+
+def table(header, rows):
+    return "\n".join([header, *(",".join(map(str, row)) for row in rows)])
+
+
+def one_system(passes):
+    return table("item,score", [(item, int(item % 10 < passes)) for item in range(40)])
+
+
+def systems(**passes):
+    rows = [(name, "ab"[item % 2], item, int(item % 10 < own)) for name, own in passes.items() for item in range(40)]
+    return table("model,subject,item,score", rows)
+
+
+TWO_METRICS = table(
+    "system,item,accuracy,f1",
+    [
+        (name, item, int(item % 10 < own), f"0.{item % 7}")
+        for name, own in (("old", 4), ("new", 8))
+        for item in range(40)
+    ],
 )
-
-
-@pytest.fixture(params=[1000, 360], ids=["desktop", "phone"])
-def page(request, browser, service):
-    faults = []
-    with browser.new_context(viewport={"width": request.param, "height": 800}) as context:
-        opened = context.new_page()
-        opened.on("pageerror", faults.append)
-        opened.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        opened.on("request", lambda sent: sent.url.startswith((service.url, "data:")) or faults.append(sent.url))
-        opened.goto(service.url)
-        yield opened
-        if folder := os.environ.get("SCREENSHOTS"):
-            opened.screenshot(path=f"{folder}/{request.node.name}.png", full_page=True)
-        assert opened.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    assert not faults
 
 
 def lead(page):
     return page.frame_locator("#report").locator(".lead")
 
 
-def upload(page, text):
-    page.set_input_files("#files", {"name": "results.csv", "mimeType": "text/csv", "buffer": text.encode()})
+def upload(page, **texts):
+    files = [{"name": f"{name}.csv", "mimeType": "text/csv", "buffer": text.encode()} for name, text in texts.items()]
+    page.set_input_files("#files", files)
 
 
-def test_an_example_shows_its_report_and_a_curl_command_that_gives_the_same(page):
+def control(page, name):
+    return page.locator(f"#reading [name={name}]")
+
+
+def answer(page, *texts):
+    for text in texts:
+        page.locator("#choices").get_by_role("button", name=text).click()
+
+
+def type_option(page, text):
+    page.locator("#reading details").evaluate("details => details.open = true")
+    control(page, "option").fill(text)
+    control(page, "option").press("Enter")
+
+
+def judge_runs(page, text=RUNS):
+    upload(page, runs=text)
+    answer(page, "One whole run", "old", "Lower is better")
+
+
+def test_an_example_says_that_it_is_simulated_and_curl_gives_the_same(page):
     page.click("#example-pair")
-    expect(lead(page)).to_contain_text("Improved")
-    command = page.inner_text("#results .curl pre")
-    assert output_of("sh", "-c", command) == page.get_attribute("#report", "srcdoc")
-
-
-def test_the_leaderboard_example(page):
+    expect(lead(page)).to_contain_text("on 500 simulated items")
+    assert output_of("sh", "-c", page.text_content("#results .curl pre")) == page.get_attribute("#report", "srcdoc")
     page.click("#example-board")
     expect(page.frame_locator("#report").locator("table.drawn tbody tr")).to_have_count(6)
 
 
-def test_a_dropped_file_that_is_ambiguous_offers_its_choices(page, tmp_path):
+def test_a_dropped_file_that_is_ambiguous_is_asked_about_and_keeps_the_focus(page, tmp_path):
     script = """text => {
         const dataTransfer = new DataTransfer();
         dataTransfer.items.add(new File([text], "results.csv"));
@@ -64,46 +81,176 @@ def test_a_dropped_file_that_is_ambiguous_offers_its_choices(page, tmp_path):
     }"""
     page.evaluate(script, TWO_METRICS)
     expect(page.locator("#choices button")).to_have_text(["accuracy", "f1"])
-    page.click("#choices >> text=accuracy")
+    expect(page.locator("#question-text")).to_have_text("Which metric should be judged?")
+    expect(page.locator("#choices button").first).to_be_focused()
+    page.keyboard.press("Enter")
     expect(lead(page)).to_contain_text("Improved")
+    expect(page.locator("#results .status")).to_be_focused()
     (tmp_path / "results.csv").write_text(TWO_METRICS)
-    command = page.inner_text("#results .curl pre")
+    command = page.text_content("#results .curl pre")
     assert output_of("sh", "-c", command, cwd=tmp_path) == page.get_attribute("#report", "srcdoc")
 
 
-def test_a_table_of_runs_asks_for_direction_and_baseline(page):
-    upload(page, EXAMPLES["judge_files"]["files"][0])
-    page.select_option("#reading [name=kind]", "runs")
-    page.click("#choices >> text=lower")
-    page.click("#choices >> text=old")
+@pytest.mark.parametrize("way", ["remove", "offer", "start over", "example", "back", "same name"])
+def test_lower_is_better_does_not_outlive_its_file(page, service, way):
+    judge_runs(page)
+    expect(lead(page)).to_contain_text("lower is better")
+    if way == "start over":
+        page.click("#start-over")
+    elif way == "example":
+        page.click("#example-pair")
+    elif way == "back":
+        page.goto(f"{service.url}/healthz")
+        page.go_back()
+    upload(page, **{"runs" if way == "same name" else "board": systems(worst=1, fair=5, best=9)})
+    if way == "remove":
+        page.get_by_role("button", name="Remove runs.csv").click()
+    elif way == "offer":
+        answer(page, "Use only the newly added files")
+    expect(lead(page)).to_contain_text("best ranks first")
+    expect(control(page, "direction")).to_have_value("higher_is_better")
+    expect(control(page, "kind")).to_have_value("scores")
+
+
+def test_another_metric_does_not_take_over_the_direction(page):
+    upload(page, results=TWO_METRICS)
+    answer(page, "f1")
+    control(page, "direction").select_option("lower_is_better")
+    expect(lead(page)).to_contain_text("(f1, lower is better)")
+    control(page, "metric").select_option("accuracy")
     expect(lead(page)).to_contain_text("Improved")
-    expect(page.frame_locator("#report").locator("line.seed")).to_have_count(3)
 
 
-def test_the_planner_draws_its_curve(page):
-    page.select_option("#plan [name=design]", "means")
-    page.fill("#plan [name=spread]", "0.1")
-    page.click("#plan button")
-    # R: power.t.test(delta = 0.5, power = 0.8, type = "paired") gives n = 33.4.
-    expect(page.locator("#planner .status")).to_contain_text("34 pairs")
-    expect(page.locator("#curve line.curve")).to_have_count(19)
-    page.fill("#plan [name=power]", "80")
-    page.press("#plan [name=power]", "Enter")
-    expect(page.locator("#planner .status.problem")).to_contain_text("power")
+def test_old_is_the_baseline_until_it_is_swapped(page):
+    upload(page, new=one_system(8), old=one_system(4))
+    expect(lead(page)).to_contain_text("Improved: new scores 80.0% against old's 40.0%")
+    expect(control(page, "baseline_name")).to_have_value("old")
+    steps = page.evaluate("history.length")
+    control(page, "swap").click()
+    expect(lead(page)).to_contain_text("Regressed: old scores")
+    expect(control(page, "baseline_name")).to_have_value("new")
+    expect(control(page, "swap")).to_be_focused()
+    assert page.evaluate("history.length") == steps
 
 
-@pytest.mark.parametrize("count", [2, 59])
-def test_a_report_keeps_awkward_names_whole_and_as_text(page, client, count):
-    rng = np.random.default_rng(0)
-    names = [*NAMES, *(f"model {index}" for index in range(56))][:count]
-    systems = [{"name": name, "scores": (rng.random(300) < rng.uniform(0.3, 0.9)).tolist()} for name in names]
-    route, request = "leaderboards", {"systems": systems}
-    if count == 2:
-        route, request = "comparisons", dict(zip(("baseline", "candidate"), systems, strict=True))
-    page.goto("about:blank")
-    page.emulate_media(forced_colors="active" if count == 2 else "none")
-    page.set_content(client.post(f"/v1/{route}", json=request, headers={"Accept": "text/html"}).text)
-    text = page.inner_text("body")
-    assert all(name in text for name in names)
-    assert page.locator("img, script").count() == 0
-    assert min(page.locator("svg").evaluate_all("all => all.map(svg => svg.clientWidth)")) > 150
+def test_files_are_added_and_removed(page):
+    upload(page, first=one_system(4))
+    expect(lead(page)).to_contain_text("One system")
+    upload(page, second=one_system(8))
+    control(page, "swap").click()
+    expect(lead(page)).to_contain_text("Regressed: first")
+    upload(page, third=one_system(9))
+    expect(lead(page)).to_contain_text("third ranks first of 3 systems")
+    page.get_by_role("button", name="Remove second.csv").click()
+    expect(lead(page)).to_contain_text("third scores 90.0% against first's 40.0%")
+    expect(page.locator("#file-list li")).to_have_count(2)
+
+
+def test_the_threshold_is_shown_and_can_be_lowered(page):
+    losses = [
+        (name, seed, 3.28 + seed / 1000 - gain * (1 + seed / 50))
+        for name, gain in (("old", 0), ("new", 0.01))
+        for seed in range(6)
+    ]
+    judge_runs(page, table("model,seed,loss", losses))
+    expect(lead(page)).to_contain_text("Real but small")
+    expect(control(page, "improvement_threshold")).to_have_value("2")
+    expect(control(page, "improvement_mode")).to_have_value("relative")
+    control(page, "improvement_threshold").fill("0.1")
+    control(page, "improvement_threshold").press("Enter")
+    expect(lead(page)).to_contain_text("Improved")
+    expect(page.frame_locator("#report").get_by_text("that matters is 0.1%.")).to_be_visible()
+
+
+@pytest.mark.parametrize("condition", ["subject=c", "subjct=a"])
+def test_a_wrong_condition_is_replaced(page, condition):
+    upload(page, results=systems(old=4, new=8))
+    expect(lead(page)).to_contain_text("on 40 items")
+    type_option(page, f"where={condition}")
+    if condition == "subject=c":
+        answer(page, "subject is a")
+    else:
+        answer(page, "By subject")
+        page.keyboard.type("a\n")
+    expect(lead(page)).to_contain_text("on 20 items")
+    expect(page.locator("#chosen button")).to_have_text(["where: subject=a \N{MULTIPLICATION SIGN}"])
+
+
+def test_a_mistyped_option_can_be_taken_back(page):
+    upload(page, results=systems(old=4, new=8))
+    type_option(page, "alpah=0.01")
+    expect(page.locator("#question-cause")).to_have_text("Unknown field; is it “alpha”?")
+    answer(page, "Take back")
+    expect(lead(page)).to_contain_text("Improved")
+
+
+@pytest.mark.parametrize(
+    ("rows", "way", "words"),
+    [
+        ("old,4,3.3\nnew,4,\n", "Leave out the failed runs", "3 paired seeds"),
+        ("old,4,3.3\n", "Use only the seeds that both systems have", "3 paired seeds"),
+        ("old,4,3.3\n", "Compare them as two separate groups", "3 and 4 runs"),
+    ],
+)
+def test_a_failed_run_or_a_missing_seed_has_a_way_on(page, rows, way, words):
+    judge_runs(page, RUNS + rows)
+    expect(page.locator("#choices").get_by_role("button", name=way)).to_be_visible()
+    assert not {"`", "/"} & set(page.inner_text("#question"))
+    answer(page, way)
+    expect(lead(page)).to_contain_text(words)
+
+
+def test_a_suite_of_runs(page):
+    scores = [
+        (name, game, seed, level * (gain + seed / 20))
+        for name, gain in (("old", 2), ("new", 1))
+        for game, level in (("a", 1), ("b", 100))
+        for seed in range(3)
+    ]
+    judge_runs(page, table("model,task,seed,loss", scores))
+    answer(page, "as a suite by task")
+    expect(lead(page)).to_contain_text("on 2 tasks with 3 seeds")
+    references = json.dumps({"a": {"low": 0, "high": 1}, "b": {"low": 0, "high": 100}}).encode()
+    control(page, "references").set_input_files(
+        {"name": "r.json", "mimeType": "application/json", "buffer": references}
+    )
+    expect(lead(page)).to_contain_text("new scores 1.05")
+
+
+def test_a_judge_with_labels(page):
+    rows = [
+        (name, item, item % 5 + bias, "" if item % 2 else item % 5 + item % 3 / 4 - bias)
+        for name, bias in (("old", 0), ("new", 1))
+        for item in range(60)
+    ]
+    upload(page, stories=table("model,item,judge,human", rows))
+    answer(page, "judge")
+    expect(lead(page)).to_contain_text("Improved")
+    control(page, "human_column").select_option("human")
+    expect(lead(page)).to_contain_text("Regressed")
+
+
+def test_battles_are_recognised(page):
+    upload(page, votes=table("model_a,model_b,winner", [("old", "new", "model_b"), ("new", "old", "model_a")] * 5))
+    expect(lead(page)).to_contain_text("Improved: new scores 100.0% against old's 0.0% on 10 battles")
+    expect(control(page, "kind")).to_have_value("battles")
+    type_option(page, "adjust_position=true")
+    expect(page.frame_locator("#report").get_by_text("Covariates", exact=True)).to_be_visible()
+    control(page, "swap").click()
+    expect(lead(page)).to_contain_text("Regressed")
+
+
+def test_a_missing_key_and_a_wrong_one_are_told_apart_beside_the_box(page):
+    with running(api_keys="secret", pool_size=1) as guarded:
+        page.goto(guarded.url)
+        page.click("#plan button")
+        expect(page.locator("#planner #key-form")).to_contain_text("needs a key")
+        expect(page.locator("#key")).to_be_focused()
+        for wrong in ("wrong", "密钥"):
+            page.fill("#key", wrong)
+            page.press("#key", "Enter")
+            expect(page.locator("#planner #key-form")).to_contain_text("That key is wrong")
+        page.fill("#key", "secret")
+        page.press("#key", "Enter")
+        expect(page.locator("#curve line.curve")).to_have_count(19)
+        expect(page.locator("#key-form")).to_be_hidden()

@@ -36,7 +36,7 @@ def takes_paths(function: Callable[[Sequence[Source], Options, Limits], Answer])
         if isinstance(sources, Mapping):
             sources, fields = None, {**sources, **fields}
         given = fields.pop("files", None) if sources is None else sources
-        several = isinstance(given, Iterable) and not isinstance(given, str)
+        several = isinstance(given, Iterable) and not isinstance(given, str) and not hasattr(given, "columns")
         files: list[Any] = list(given) if several else [given] * (given is not None)
         settled = request_from(model, options, fields)
         if all(isinstance(file, Source) for file in files):

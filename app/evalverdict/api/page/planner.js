@@ -60,9 +60,10 @@ function inWords(plan, { gain, unit }) {
   const size = `${count(plan.n)} ${unit}`;
   if (plan.difference === null) return `With ${size}, no difference can be found that often. You need more.`;
   const difference = gain === "points" ? `${rounded(100 * plan.difference)} points` : rounded(plan.difference);
-  const chance = `${Math.floor(1000 * plan.power + 1e-6) / 10}% of the time`;
-  if (fields.wanted.value === "size") return `You need ${size}. They find a true difference of ${difference} ${chance}.`;
-  return `With ${size}, you find a true difference of ${difference} ${chance}. A smaller one is missed more often.`;
+  const chance = `${Math.floor(1000 * plan.power + 1e-6) / 10}%`;
+  const found = `the chance of finding a true difference of ${difference} is ${chance}`;
+  if (fields.wanted.value === "size") return `You need ${size}. Then ${found}.`;
+  return `With ${size}, ${found}. A smaller one is missed more often.`;
 }
 
 async function curveOf(route, request, plan, signal) {

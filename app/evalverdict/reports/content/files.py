@@ -16,7 +16,7 @@ def files_report(result: ScoreFileResult) -> Report:
     elif result.leaderboard is not None:
         report = leaderboard_report(result.leaderboard, result.metric)
     else:
-        report = mean_report(result.systems[0], result.metric, result.summary, result.context)
+        report = mean_report(result.systems[0], result.metric, result.context)
     scope, *others = report.sections
     warnings = for_readers(result.warnings, result.comparison)
     return replace(report, warnings=warnings, sections=[scope, *_in_own_terms(result), *others])

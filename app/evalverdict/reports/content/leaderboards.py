@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from evalverdict.analyses.leaderboards import Leaderboard
+from evalverdict.analyses.ranking_summary import mean_summary
 from evalverdict.contract.context import Context
 from evalverdict.contract.text import counted, digits_to_tell_apart
 from evalverdict.reports.content.charts import Span
@@ -39,7 +40,8 @@ def _tasks(mean: MeanResult, mark: float | None) -> list[Section]:
     return [Section("Tasks", average_in_words(mean), _drawn(header, rows, mean.tasks, mark))]
 
 
-def mean_report(mean: MeanResult, metric: str, summary: str, context: Context) -> Report:
+def mean_report(mean: MeanResult, metric: str = "score", context: Context | None = None) -> Report:
+    context = context or Context()
     name, mark = mean.name or "the system", context.pass_mark
     written = score_format([mean.estimate], mark)
     error = (
@@ -54,6 +56,7 @@ def mean_report(mean: MeanResult, metric: str, summary: str, context: Context) -
         *_tasks(mean, mark),
         Section("Method", f"{in_words(mean.method)}."),
     ]
+    summary = mean_summary(mean, metric, mark)
     return Report(name, "one system", summary, mean.warnings, sections, settings_of(context, metric=metric))
 
 

@@ -11,9 +11,10 @@ from evalverdict.reports.content.battles import battles_report
 from evalverdict.reports.content.comparisons import comparison_report
 from evalverdict.reports.content.fields import fields_report
 from evalverdict.reports.content.files import files_report
-from evalverdict.reports.content.leaderboards import leaderboard_report
+from evalverdict.reports.content.leaderboards import leaderboard_report, mean_report
 from evalverdict.reports.content.report import Report
 from evalverdict.reports.content.runs import runs_report
+from evalverdict.scores.mean import MeanResult
 
 
 def report_of(result: Result, request: VerdictRequest | None = None) -> Report:
@@ -24,6 +25,8 @@ def report_of(result: Result, request: VerdictRequest | None = None) -> Report:
             return runs_report(result, request)
         case Leaderboard():
             return leaderboard_report(result)
+        case MeanResult():
+            return mean_report(result)
         case BattleRanking():
             return battles_report(result)
         case ScoreFileResult():

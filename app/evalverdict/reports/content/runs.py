@@ -17,7 +17,7 @@ def runs_report(verdict: Verdict, request: VerdictRequest | None = None) -> Repo
     if verdict.verdict is Outcome.FAILED:
         return verdict_report(verdict, [])
     digits = digits_to_tell_apart(verdict.baseline_mean or 0.0, verdict.candidate_mean or 0.0)
-    is_suite = verdict.context.average != "mean"
+    is_suite = isinstance(request, SuiteRequest) or verdict.context.average != "mean"
     columns = {
         "System": list(side_names(verdict)),
         verdict.context.average.capitalize(): [
