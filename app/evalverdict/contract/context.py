@@ -42,8 +42,12 @@ class Context:
         return 0
 
 
+_NOTHING_KNOWN = Context()
+
+
 class WithContext(Result):
-    _context: Context = PrivateAttr(default=Context())
+    # A plain default would be copied for every result.
+    _context: Context = PrivateAttr(default_factory=lambda: _NOTHING_KNOWN)
 
     @property
     def context(self) -> Context:

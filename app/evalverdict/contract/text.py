@@ -87,6 +87,7 @@ def digits_to_tell_apart(first: float, second: float) -> int:
     return min(12, max(4, 2 + math.ceil(math.log10(max(abs(first), abs(second)) / gap)))) if gap else 4
 
 
+@functools.lru_cache(64)
 def confidence_label(confidence: float) -> str:
     return percent(confidence, digits_to_tell_apart(confidence, 1.0))
 

@@ -1,5 +1,6 @@
 """A verdict in sentences that can be pasted into a paper."""
 
+import functools
 import math
 
 from evalverdict.contract.amounts import Amounts, change_in_words, p_in_words
@@ -43,6 +44,7 @@ def summary_of(case: Case, ruling: Ruling, goal: Goal) -> str:
     )
 
 
+@functools.lru_cache(256)
 def about_metric(name: str, average: str, direction: Direction | None, *, corrected: bool) -> str:
     """What a reader would not assume, in brackets."""
     facts = {
