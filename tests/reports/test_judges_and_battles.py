@@ -26,7 +26,7 @@ def section(report, title):
 def test_a_report_shows_the_judges_own_figure_and_what_it_saved(report):
     judge, worth = section(report(), "The judge"), ask("intervals/mean", **SIDE).judge.effective_labels
     assert judge.grid.rows[0][1:] == ["15.10", "1.500", "1.00", "24", f"{worth:.0f}"]
-    assert f"saved about {round(len(judge.grid.rows) * (worth - 24))}:" in judge.text
+    assert f"saved about {round(len(judge.grid.rows) * (worth - 24))} labels:" in judge.text
 
 
 def test_battles_get_a_leaderboards_report_with_names_as_text():

@@ -38,5 +38,5 @@ def _savings(judges: list[JudgeSummary]) -> str:
     if not known:
         return ""
     used, worth = sum(labels for labels, _ in known), round(sum(worth for _, worth in known))
-    saved = f"saved about {worth - used:,}" if worth > used else "saved none"
+    saved = f"saved about {counted(worth - used, 'label')}" if worth > used else "saved no labels"
     return f"The judge {saved}: with it, {counted(used, 'label')} are as precise as {worth:,} without it."
