@@ -1,1 +1,1 @@
-"""Measures the error rates of the default methods, and writes docs/calibration.md."""
+"""Measures the error rates of the default methods, and writes the calibration pages in docs/."""

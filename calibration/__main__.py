@@ -15,6 +15,7 @@ from calibration.plots import write_plots
 from calibration.saved import TITLES, Measured, load, path_of, save, short_name
 from calibration.study import Cell, Setting
 from calibration.suite import SECTIONS, STUDIES
+from calibration.tables import tables_text
 
 
 def cells(title: str, settings: list[Setting], share: float) -> list[Cell]:
@@ -57,6 +58,7 @@ def main() -> None:
             print(f"{measured.seconds:4.0f} s  {short_name(title)}", file=sys.stderr)
     write_plots(folder / "calibration.png", {title: load(folder, title).rows for title in STUDIES})
     (folder / "calibration.md").write_text(page_text(folder), encoding="utf-8")
+    (folder / "calibration-tables.md").write_text(tables_text(folder), encoding="utf-8")
 
 
 if __name__ == "__main__":

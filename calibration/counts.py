@@ -96,7 +96,7 @@ STUDIES = [
             *grid(items=(2000,), discordance=(0.02, 0.1, 0.5), lead=(0, 0.3)),
         ],
         ordinary=lambda at: at["items"] >= 200,
-        why_wide="An exact interval must cover in every setting, which is dear when the systems seldom disagree.",
+        why_wide="An exact interval must cover in every setting, which makes it wide when the systems seldom disagree.",
         count=paired,
         exact=True,
         tests=True,

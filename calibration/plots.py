@@ -18,6 +18,15 @@ _LINES = {
 }
 
 
+def _spaced(sizes: list[int]) -> list[int]:
+    """Those far enough apart on the log axis for their labels not to touch."""
+    step, kept = (sizes[-1] / sizes[0]) ** (1 / 7), sizes[:1]
+    for size in sizes[1:]:
+        if size >= kept[-1] * step:
+            kept.append(size)
+    return kept
+
+
 def write_plots(path: Path, cells: dict[str, list[Cell]]) -> None:
     rows = math.ceil(len(cells) / 4)
     figure = Figure(figsize=(13, 2.4 * rows), layout="constrained")
@@ -33,7 +42,7 @@ def write_plots(path: Path, cells: dict[str, list[Cell]]) -> None:
             axes.plot(sizes, worst, label=label, markersize=4, **style)
         axes.set(xscale="log", ylim=(60, 101), xlabel=unit, ylabel="worst coverage, %" if place % 4 == 1 else "")
         axes.set_title(name, fontsize=10)
-        ticks = sizes[:: math.ceil(len(sizes) / 6)]
+        ticks = _spaced(sizes)
         axes.set_xticks(ticks, map(str, ticks))
         axes.minorticks_off()
     figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=3)

@@ -1,4 +1,4 @@
-"""A queue of hypotheses whose runs are dear: what each way of judging them spends, and what it keeps."""
+"""A queue of hypotheses whose runs are costly: what each way of judging them spends, and what it keeps."""
 
 import math
 from collections.abc import Callable

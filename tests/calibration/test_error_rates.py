@@ -13,13 +13,14 @@ from calibration.counts import paired, proportion
 from calibration.page import page_text
 from calibration.study import Answer, Outcomes, tally
 from calibration.suite import SECTIONS, STUDIES
+from calibration.tables import tables_text
 from tests.helpers import ROOT, close, output_of
 
 TRIALS = 400
 
 
 def has_unseen_tail(setting):
-    """The kind of setting that docs/calibration.md lists as a miss that no warning catches."""
+    """The kind of setting that docs/calibration-tables.md lists as a miss that no warning catches."""
     return setting.get("metric") == "one side skewed" or setting.get("times") == 20
 
 
@@ -70,14 +71,14 @@ def test_a_warning_excuses_only_its_own_trial():
 @pytest.mark.system
 def test_the_page_is_written(tmp_path):
     output_of(sys.executable, "-m", "calibration", "--share", "0.02", "--output", tmp_path, cwd=ROOT)
-    page = (tmp_path / "calibration.md").read_text()
+    page = (tmp_path / "calibration.md").read_text() + (tmp_path / "calibration-tables.md").read_text()
     assert all(name in page for name in {*STUDIES, *SECTIONS} - {hanna.TITLE})
     assert "nan" not in page.split()
     assert (tmp_path / "calibration.png").stat().st_size > 10_000
 
 
 def test_the_page_explains_every_interval_that_is_too_wide():
-    assert "unexplained" not in page_text(ROOT / "docs")
+    assert "unexplained" not in tables_text(ROOT / "docs")
 
 
 @pytest.mark.parametrize(
@@ -94,6 +95,7 @@ def test_a_gain_of_ten_points_on_200_items_is_found_without_a_warning(name, sett
 
 def test_the_page_says_what_the_saved_results_say():
     assert (ROOT / "docs" / "calibration.md").read_text() == page_text(ROOT / "docs")
+    assert (ROOT / "docs" / "calibration-tables.md").read_text() == tables_text(ROOT / "docs")
 
 
 def test_only_the_named_studies_are_run_again(tmp_path):
