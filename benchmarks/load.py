@@ -153,7 +153,7 @@ def main() -> None:
     parser.add_argument("--soak-seconds", type=float, default=300)
     parser.add_argument("--only", nargs="*", default=["flood", "limits", "soak"])
     options = parser.parse_args()
-    heading("trial", "result")
+    heading("Load", "trial", "result")
     for part in options.only:
         {"flood": flood, "limits": limits, "soak": lambda: soak(options.soak_seconds)}[part]()
 

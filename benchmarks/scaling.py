@@ -41,7 +41,7 @@ def measure(job: Job) -> tuple[float, float]:
 
 def main() -> None:
     sizes = requests_at(1), requests_at(10)
-    heading("route", "usual", "10 times", "growth", "MB, usual", "MB, 10 times", "the work limit's estimate")
+    heading("Scaling", "route", "usual", "10 times", "growth", "MB, usual", "MB, 10 times", "the work limit's estimate")
     for name, operation in ROUTES.items():
         jobs = [job_for(operation, requests[name]) for requests in sizes]
         (usual, usual_memory), (large, large_memory) = map(measure, jobs)

@@ -146,7 +146,7 @@ def main() -> None:
             "million": lambda: million(plain, rng),
             "battles": lambda: battles.both(client, options.battles, rng),
         }
-        heading("work", "ours", "baseline", "ratio", "target")
+        heading("Speed", "work", "ours", "baseline", "ratio", "target")
         for part in options.only:
             parts[part]()
 

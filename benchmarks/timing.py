@@ -46,7 +46,8 @@ def row(*cells: object) -> None:
     print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
-def heading(*cells: str) -> None:
+def heading(title: str, *cells: str) -> None:
+    print(f"# {title}\n\nThe benchmark writes this file. [Performance](../performance.md) explains it.")
     print(f"\n{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
     row(*cells)
     print("|" + "---|" * len(cells))
