@@ -40,6 +40,7 @@ def test_the_curl_example(service):
 )
 def test_examples_in_the_docs(page, service, tmp_path):
     """A `python` block runs. In a `console` block each `$` command prints what follows it; ... is anything."""
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
     environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
     for kind, block in BLOCKS.findall(page.read_text()):
         if kind == "python":
@@ -54,10 +55,25 @@ def test_examples_in_the_docs(page, service, tmp_path):
             assert re.fullmatch(".*".join(parts), printed), printed
 
 
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_in_the_docs_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors_of(target), (path, anchor)
+
+
+def test_every_source_of_a_method_has_a_full_citation():
+    text, references = (ROOT / "docs" / "methods.md").read_text().split("## References")
+    named = set(re.findall(r"([A-Z][\w-]+)(?:'s| et al\.)?\s\(?((?:19|20)\d\d)\b", text))
+    entries = [" ".join(entry.split()) for entry in references.split("\n- ")]
+    assert len(named) > 25
+    assert {(name, year) for name, year in named if not any(name in e and f"({year})" in e for e in entries)} == set()
 
 
 def test_every_setting_and_warning_is_documented():
