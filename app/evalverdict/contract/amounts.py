@@ -9,12 +9,18 @@ from evalverdict.stats.numerics import Bounds
 _MOST_DECIMALS = 8
 
 
+def points_factor(pass_mark: float | None) -> float:
+    """Turns pass rates into percent, and leaves other scores as they are."""
+    return 100 / pass_mark if pass_mark else 1.0
+
+
 class Amounts:
     """Writes the figures of one comparison alike. With a `pass_mark` they are pass rates, and go in percent."""
 
     def __init__(self, scores: Bounds, bounds: Bounds | None, pass_mark: float | None = None) -> None:
         """`bounds` is the interval whose width sets the precision."""
-        self._factor, self._sign, self.unit = (100 / pass_mark, "%", " points") if pass_mark else (1.0, "", "")
+        self._factor = points_factor(pass_mark)
+        self._sign, self.unit = ("%", " points") if pass_mark else ("", "")
         gap, size = abs(scores[1] - scores[0]), max(map(abs, scores))
         reach = max((bounds[1] - bounds[0]) / 2, gap / 100) if bounds and bounds[1] > bounds[0] else gap
         self._decimals = max(_decimals(reach * self._factor, 2), 1 if pass_mark else _decimals(size, 3))

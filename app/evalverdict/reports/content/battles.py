@@ -1,7 +1,5 @@
 """The report of battles: a leaderboard's, with the verdict on one pair if there is one."""
 
-from dataclasses import replace
-
 from evalverdict.analyses.battles.ranking import BattleRanking
 from evalverdict.analyses.battles.shares import WinShare
 from evalverdict.contract.text import counted, number, p_label, percent, short_names
@@ -10,7 +8,7 @@ from evalverdict.reports.content.methods import in_words
 from evalverdict.reports.content.rankings import against_baseline, family_in_words, gaps_section, ranking_section
 from evalverdict.reports.content.report import Grid, Report, Section, ends, level_of
 from evalverdict.reports.content.scope import scope_section, settings_of
-from evalverdict.reports.content.verdicts import headed, pair_settings
+from evalverdict.reports.content.verdicts import headed
 
 
 def battles_report(ranking: BattleRanking) -> Report:
@@ -33,9 +31,7 @@ def battles_report(ranking: BattleRanking) -> Report:
     )
     sections.append(Section("Method", method))
     if verdict is not None:
-        return replace(
-            headed(verdict, ranking.warnings, sections), settings=settings_of(context, **pair_settings(verdict))
-        )
+        return headed(verdict, context, ranking.warnings, sections)
     settings = settings_of(context, baseline_name=baseline, candidate_name=ranking.candidate_name)
     return Report(
         f"{counted(len(rows), 'system')} by rating",

@@ -18,6 +18,11 @@ class Span(NamedTuple):
     def of(cls, estimate: float, interval: Interval | None) -> "Span":
         return cls(estimate, *((interval.low, interval.high) if interval else (None, None)))
 
+    @property
+    def reach(self) -> float:
+        """How far it goes from zero."""
+        return max(abs(end or 0.0) for end in self)
+
 
 class Axis:
     def __init__(self, values: Iterable[float | None], label: Callable[[float, int], str] = number) -> None:

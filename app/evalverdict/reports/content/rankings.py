@@ -51,7 +51,7 @@ def against_baseline(board: Ranking, sign: int = 1) -> list[Section]:
     if not gaps:
         return []
     spans, mark = [Span.of(gap.difference, gap.interval) for gap in gaps.values()], board.context.pass_mark
-    written, unit = gap_format([max(abs(end or 0.0) for end in span) for span in spans], mark)
+    written, unit = gap_format([span.reach for span in spans], mark)
     rows = [
         [
             name,

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from evalverdict.contract.amounts import points_factor
 from evalverdict.contract.results import Caveat, Interval
 from evalverdict.contract.text import confidence_label, number
 from evalverdict.reports.content.charts import Axis, Chart, Span
@@ -77,13 +78,13 @@ def score_format(values: list[float], pass_mark: float | None, digits: int = 4) 
 
 def gap_format(values: list[float], pass_mark: float | None, digits: int = 3) -> tuple[Callable[[float], str], str]:
     """For differences, with their unit."""
-    factor = 100 / pass_mark if pass_mark else 1.0
+    factor = points_factor(pass_mark)
     written = column_format([factor * value for value in values], digits)
     return lambda value: written(factor * value), " points" * bool(pass_mark)
 
 
 def axis_of(spans: list[Span], pass_mark: float | None, *also: float) -> Axis:
-    factor = 100 / pass_mark if pass_mark else 1.0
+    factor = points_factor(pass_mark)
     return Axis([*also, *(end for span in spans for end in span)], lambda value, digits: number(factor * value, digits))
 
 

@@ -6,6 +6,7 @@ from evalverdict.contract.text import confidence_label, listing, short_among
 from evalverdict.decision.verdict import Judgement, Verdict
 from evalverdict.reports.content.charts import Span
 from evalverdict.reports.content.report import Grid, Section, axis_of, ends, figure, gap_format, level_of, score_format
+from evalverdict.reports.content.verdicts import finding_in_words
 from evalverdict.scores.mean import MeanResult
 
 _AVERAGE, _REGRESSED = "Average", "▼ "
@@ -27,7 +28,7 @@ def task_differences(verdict: Verdict, about_average: str = "") -> list[Section]
     mark = verdict.context.pass_mark
     means = score_format([mean or 0.0 for _, each in named for mean in (each.baseline_mean, each.candidate_mean)], mark)
     spans = [Span.of(each.difference or 0.0, each.interval) for _, each in named]
-    reaches = [max(abs(end or 0.0) for end in span) for span in spans]
+    reaches = [span.reach for span in spans]
     gaps, unit = gap_format(reaches, mark, 3 if max(reaches) < 10 * min(reaches) else 4)
     rows = [
         [
@@ -37,7 +38,7 @@ def task_differences(verdict: Verdict, about_average: str = "") -> list[Section]
             gaps(each.difference or 0.0),
             ends(each.interval, gaps),
             figure(each.p_value if each is verdict else each.adjusted_p_value, 2),
-            (each.finding or each.verdict).replace("_", " "),
+            finding_in_words(each),
         ]
         for name, each in named
     ]

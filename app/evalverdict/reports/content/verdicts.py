@@ -3,6 +3,7 @@
 from functools import partial
 
 from evalverdict.contract.amounts import Amounts, change_in_words
+from evalverdict.contract.context import Context
 from evalverdict.contract.results import Caveat, bounds_in
 from evalverdict.contract.scale import Scale
 from evalverdict.contract.text import percent, short, short_names
@@ -21,16 +22,24 @@ def side_names(verdict: Verdict) -> tuple[str, str]:
     return baseline, verdict.candidate_name or "candidate"
 
 
-def headed(verdict: Verdict, warnings: list[Caveat], sections: list[Section]) -> Report:
-    """A report that opens with this verdict."""
+def finding_in_words(verdict: Judgement) -> str:
+    """A verdict that was saved by an earlier release has no finding."""
+    return (verdict.finding or verdict.verdict).replace("_", " ")
+
+
+def headed(
+    verdict: Verdict, context: Context, warnings: list[Caveat], sections: list[Section], **used: object
+) -> Report:
+    """A report that opens with this verdict. `context` is the whole result's, and `used` are further settings."""
     baseline, candidate = short_names([verdict.baseline_name, verdict.candidate_name])
     subject = "" if verdict.hypothesis_id is None else f"{short(verdict.hypothesis_id)}: "
     return Report(
         f"{subject}{candidate or 'candidate'} against {baseline or side_names(verdict)[0]}",
-        (verdict.finding or verdict.verdict).replace("_", " "),
+        finding_in_words(verdict),
         f"{verdict.summary or verdict.rationale} {verdict.context.advice}".strip(),
         for_readers(warnings, verdict),
         sections,
+        settings_of(context, **used, **_pair_settings(verdict)),
     )
 
 
@@ -48,12 +57,11 @@ def verdict_report(verdict: Verdict, evidence: list[Section]) -> Report:
         f"Programs get the verdict '{verdict.verdict}'."
     )
     sections = [scope, *_effect(verdict), *evidence, *_guardrails(verdict), *_detectable(verdict)]
-    report = headed(verdict, verdict.warnings, [*sections, Section("Method", method)])
-    report.settings = settings_of(context, direction=verdict.direction, metric=verdict.metric, **pair_settings(verdict))
-    return report
+    sections.append(Section("Method", method))
+    return headed(verdict, context, verdict.warnings, sections, direction=verdict.direction, metric=verdict.metric)
 
 
-def pair_settings(verdict: Verdict) -> dict[str, object]:
+def _pair_settings(verdict: Verdict) -> dict[str, object]:
     fields = ("baseline_name", "candidate_name", "improvement_threshold", "improvement_mode", "scale", "verdict")
     return {name: getattr(verdict, name) for name in fields} | {"pass_mark": verdict.context.pass_mark}
 
