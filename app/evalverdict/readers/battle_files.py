@@ -77,7 +77,7 @@ def _fields(
             for name in options.covariate_names()
         },
     }
-    return fields, files_read(tables, systems, options, baseline_named=options.baseline_name is not None)
+    return fields, files_read(tables, systems, options)
 
 
 def _votes(table: Table, options: BattleFileOptions, reading: Reading) -> _Votes:

@@ -90,7 +90,6 @@ def _judged(tables: list[RunTable], options: RunFileOptions, reading: Reading) -
         (each.table for each in tables if each.systems.is_in(list(sides.values())).any()),
         systems,
         options,
-        baseline_named=options.baseline_name is not None,
         metrics=(name for each in tables for name in each.metric_names()),
         tasks=(task.name for task in verdict.tasks or ()),
     )

@@ -113,7 +113,6 @@ def _analysed(
         (part.table for part in all_parts(parts)),
         files.systems,
         options,
-        baseline_named=options.baseline_name is not None,
         metrics=files.metric_names(),
         tasks=[task.name for task in means[0].tasks or ()]
         or sorted(set().union(*(part.tasks for part in all_parts(parts)))),
