@@ -29,13 +29,12 @@ def rule_on(case: Case, adjusted_p_value: float | None = None) -> Verdict:
     ]
     step, guardrail = next_step.guarded(main, rules, guardrails)
     measured, advice = case.evidence, rationale.of_step(step, rules.goal, guardrail)
+    detectable = None if isinstance(measured, Failure) else measured.test.detectable_difference(main.alpha)
     begun = partial(
         Verdict,
         summary=summary_of(case, main, rules.goal),
         guardrails=guardrails,
-        detectable_difference=None
-        if isinstance(measured, Failure)
-        else measured.test.detectable_difference(main.alpha),
+        detectable_difference=detectable,
         baseline_name=case.names[0] if case.spec.target is None else None,
         candidate_name=case.names[1],
     )

@@ -52,10 +52,10 @@ class Ruling:
     def finding(self) -> Finding:
         if isinstance(self.evidence, Failure) or self.outcome is not Outcome.NOISE:
             return Finding(self.outcome)
-        if (
-            decide(self.improvement.value, 0.0, self.evidence.test.p_value, self.adjusted, self.alpha)[1]
-            == "significant"
-        ):
+        without_threshold, _ = decide(
+            self.improvement.value, 0.0, self.evidence.test.p_value, self.adjusted, self.alpha
+        )
+        if without_threshold is not Outcome.NOISE:
             return Finding.REAL_BUT_SMALL
         return Finding.EQUIVALENT if self.equivalent else Finding.INCONCLUSIVE
 
