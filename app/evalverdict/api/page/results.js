@@ -47,6 +47,11 @@ function controls(kind, settings) {
 async function read(kind, signal, note) {
   const call = formCall(`v1/files/${kind}`, files, choices.fields());
   const isGuess = !choices.get("kind");
+  const askInstead = (question) => {
+    controls(kind, null);
+    panel.say(note);
+    ask(question);
+  };
   let html;
   try {
     html = await send(call, signal);
@@ -57,16 +62,10 @@ async function read(kind, signal, note) {
       choices.set("kind", suggested, files);
       return read(suggested, signal, note);
     }
-    controls(kind, null);
-    panel.say(note);
-    return ask(suggested === "runs" ? KIND_QUESTION : questionFor(problem, kind, choices));
+    return askInstead(suggested === "runs" ? KIND_QUESTION : questionFor(problem, kind, choices));
   }
   const reading = readingIn(html);
-  if (isGuess && reading.warnings.includes("looks_like_runs")) {
-    controls(kind, null);
-    panel.say(note);
-    return ask(KIND_QUESTION);
-  }
+  if (isGuess && reading.warnings.includes("looks_like_runs")) return askInstead(KIND_QUESTION);
   newest = [];
   controls(kind, reading);
   showReport(html);
