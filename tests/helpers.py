@@ -122,6 +122,10 @@ def means(result):
     return {system.name: pytest.approx(system.estimate) for system in result.systems}
 
 
+def section(report, title):
+    return next(each for each in report.sections if each.title == title)
+
+
 def output_of(*command, **options):
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False, **options)
     assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]

@@ -4,15 +4,11 @@ from evalverdict.reports.content.battles import battles_report
 from evalverdict.reports.content.comparisons import comparison_report
 from evalverdict.reports.content.leaderboards import leaderboard_report, mean_report
 from evalverdict.reports.writers.html import as_html
-from tests.helpers import ask
+from tests.helpers import ask, section
 
 # The judge's scores are ten times the labels, but for a little.
 SIDE = {"scores": [10 * (row % 4) + row % 3 / 10 for row in range(96)], "human_scores": [0, 1, 2, 3] * 6 + [None] * 72}
 SYSTEMS = [SIDE | {"name": name} for name in ("a", "b")]
-
-
-def section(report, title):
-    return next(each for each in report.sections if each.title == title)
 
 
 @pytest.mark.parametrize(

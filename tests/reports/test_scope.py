@@ -8,7 +8,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 import evalverdict as ev
 from evalverdict.reports.content.results import report_of
-from tests.helpers import ask, close, comparison, ends, lm_eval_run, read_runs, read_scores, verdict
+from tests.helpers import ask, close, comparison, ends, lm_eval_run, read_runs, read_scores, section, verdict
 
 TABLE = "model,task,item,right\n" + "".join(
     f"{model},{task},{item},{int(item < passes)}\n"
@@ -18,13 +18,9 @@ TABLE = "model,task,item,right\n" + "".join(
 )
 
 
-def section(result, title):
-    return next(each for each in report_of(result).sections if each.title == title)
-
-
 def test_a_report_says_what_it_covers(tmp_path):
     found = read_scores(tmp_path, {"t.csv": TABLE}, candidate_name="b", where=["task=math", "task=law"])
-    assert section(found, "What this covers").facts == {
+    assert section(report_of(found), "What this covers").facts == {
         "Baseline": "a (it came first)",
         "Candidate": "b",
         "Metric": "right, where higher is better",
@@ -40,7 +36,7 @@ def test_it_names_the_harnesss_filter(tmp_path):
     files = {
         name: text.replace('"none"', '"strict"') for name, text in lm_eval_run("m", "gsm", {"acc": [1, 0]}).items()
     }
-    facts = section(read_scores(tmp_path, files), "What this covers").facts
+    facts = section(report_of(read_scores(tmp_path, files)), "What this covers").facts
     assert (facts["Tasks"], facts["Filters"]) == ("'gsm'", "'strict'")
 
 
@@ -55,7 +51,7 @@ def test_simulated_scores_stay_marked_through_the_routes():
     systems = json.loads(ask("simulations/items", accuracies=[0.5, 0.7], n_items=50).model_dump_json())["systems"]
     for result in (ask("leaderboards", systems=systems), ask("comparisons", baseline=systems[0], candidate=systems[1])):
         assert "on 50 simulated items" in result.summary
-        assert "simulated" in section(result, "What this covers").facts["Data"]
+        assert "simulated" in section(report_of(result), "What this covers").facts["Data"]
 
 
 @pytest.mark.parametrize(("options", "advised"), [({}, False), ({"hypothesis_id": 7}, False), ({"max_n": 9}, True)])
@@ -69,7 +65,7 @@ def test_advice_for_loops_needs_a_loops_options(options, advised):
 @pytest.mark.parametrize(("direction", "cells"), [("higher_is_better", "1234"), ("lower_is_better", "4321")])
 def test_the_table_of_items_counts_the_better_score_as_right(direction, cells):
     found = comparison([1] * 3 + [0] * 7, [1, 0, 0] + [1] * 3 + [0] * 4, direction=direction)
-    assert "".join(cell for row in section(found, "Item by item").grid.rows for cell in row[1:]) == cells
+    assert "".join(cell for row in section(report_of(found), "Item by item").grid.rows for cell in row[1:]) == cells
 
 
 def test_a_leaderboard_against_a_baseline_has_each_difference_with_its_interval():
@@ -79,7 +75,7 @@ def test_a_leaderboard_against_a_baseline_has_each_difference_with_its_interval(
     assert gaps.pop("a") is None
     for name, gap in gaps.items():
         assert ends(gap.interval) == close(tuple(stats.ttest_rel(scores[name], scores["a"]).confidence_interval()))
-    rows = section(board, "Against the baseline").grid.rows
+    rows = section(report_of(board), "Against the baseline").grid.rows
     assert [(row[0], float(row[1]), row[-1]) for row in rows] == [("b", 1.25, "better"), ("c", -0.25, "inconclusive")]
     assert "Against a's 2.88, 1 is significantly better and none is significantly worse" in board.summary
 
