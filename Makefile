@@ -4,14 +4,19 @@ PORT ?= 8000
 WORKERS ?= 1
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+# A worker has one core, so its matrix products need no threads.
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
-.PHONY: serve test test-system lint openapi calibrate bench load constraints
+.PHONY: serve test test-slow test-system lint openapi calibrate bench load constraints
 
 serve: .venv/runtime
 	exec $(BIN)/evalverdict serve --host $(HOST) --port $(PORT) --workers $(WORKERS)
 
 test: .venv/dev
-	$(BIN)/pytest
+	$(PYTEST)
+
+test-slow: .venv/dev
+	$(PYTEST) -m 'slow and not system'
 
 # Needs Chromium, Node.js, Go, a JDK, nginx, git and a package index.
 test-system: .venv/dev
@@ -24,7 +29,8 @@ lint: .venv/dev
 	$(BIN)/lint-imports --no-cache
 
 openapi: .venv/runtime
-	$(BIN)/python -m evalverdict.api.openapi > openapi/openapi.json
+	$(BIN)/python -m evalverdict.api.spec > openapi/openapi.json
+	$(BIN)/python -m evalverdict.cli.flag_table
 
 # STUDIES="an-expensive-loop seeds-welch" runs only those. Their names are those of the files in docs/calibration/.
 # HANNA names the file of real ratings that one of them needs. Without it, that one keeps its saved results.

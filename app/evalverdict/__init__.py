@@ -9,13 +9,18 @@ The folders, each of which imports only from the lines below its own:
     api                 routes, worker processes and middleware: the only code that knows HTTP
     readers, reports    result files in; reports for people out
     analyses            a request, a result and a pure function for each URL
-    scores, decision    from lists of scores to a test; from a test to a verdict
+    methods             one test of a difference to a file, and the one place that chooses between them
+    designs             runs, items, suites and battles, checked and aligned for a method to measure
+    decision            from a measurement to a verdict, and its words
     contract            what all requests and results share: fields, limits, warnings and refusals
     stats               arrays and numbers in, numbers out
 """
 
 import lazy_loader
 
-__version__ = "2.0.0"
+from evalverdict.contract import notebooks
+from evalverdict.version import __version__ as __version__
+
 # Names load on first use, so that `evalverdict --help` does not wait for SciPy. __init__.pyi lists them.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+notebooks.html_of = lambda *shown: __getattr__("report_html")(*shown, fragment=True)

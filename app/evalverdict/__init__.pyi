@@ -38,10 +38,15 @@ from .analyses.intervals.proportion import ProportionRequest as ProportionReques
 from .analyses.intervals.proportion import ProportionResult as ProportionResult
 from .analyses.intervals.proportion import Tally as Tally
 from .analyses.intervals.proportion import proportion_interval as proportion_interval
-from .analyses.leaderboards import Leaderboard as Leaderboard
-from .analyses.leaderboards import LeaderboardRequest as LeaderboardRequest
-from .analyses.leaderboards import LeaderboardRow as LeaderboardRow
-from .analyses.leaderboards import rank_systems as rank_systems
+from .analyses.judge_summary import JudgeSummary as JudgeSummary
+from .analyses.leaderboards.leaderboard import Leaderboard as Leaderboard
+from .analyses.leaderboards.leaderboard import LeaderboardRequest as LeaderboardRequest
+from .analyses.leaderboards.leaderboard import LeaderboardRow as LeaderboardRow
+from .analyses.leaderboards.leaderboard import rank_systems as rank_systems
+from .analyses.leaderboards.winner import Winner as Winner
+from .analyses.mean import MeanResult as MeanResult
+from .analyses.mean import ReplicateSpread as ReplicateSpread
+from .analyses.mean import TaskMean as TaskMean
 from .analyses.noise import NoiseRequest as NoiseRequest
 from .analyses.noise import NoiseResult as NoiseResult
 from .analyses.noise import estimate_noise as estimate_noise
@@ -132,6 +137,10 @@ from .decision.verdict import Outcome as Outcome
 from .decision.verdict import ProbabilityOfImprovement as ProbabilityOfImprovement
 from .decision.verdict import TaskVerdict as TaskVerdict
 from .decision.verdict import Verdict as Verdict
+from .designs.paired_table import PairedTable as PairedTable
+from .designs.scores import Average as Average
+from .designs.scores import Missing as Missing
+from .designs.scores import Scores as Scores
 from .readers.battle_files import rank_battle_files as rank_battle_files
 from .readers.battles.options import BattleFileOptions as BattleFileOptions
 from .readers.battles.options import OutcomeKind as OutcomeKind
@@ -144,15 +153,6 @@ from .readers.score_files import compare_files as compare_files
 from .readers.source import Source as Source
 from .reports.documents import report_html as report_html
 from .reports.documents import report_markdown as report_markdown
-from .scores.judge_summary import JudgeSummary as JudgeSummary
-from .scores.mean import MeanResult as MeanResult
-from .scores.mean import ReplicateSpread as ReplicateSpread
-from .scores.mean import TaskMean as TaskMean
-from .scores.paired_table import PairedTable as PairedTable
-from .scores.scores import Average as Average
-from .scores.scores import Missing as Missing
-from .scores.scores import Scores as Scores
-from .scores.winner import Winner as Winner
 from .settings import Settings as Settings
 
 __version__: str

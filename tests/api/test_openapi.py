@@ -52,6 +52,7 @@ CHECKS = [
 ]
 
 
+@pytest.mark.slow
 @schemathesis.openapi.from_dict(SPEC).parametrize()
 @settings(max_examples=15)
 def test_generated_requests_get_declared_answers(case, service):

@@ -25,6 +25,7 @@ def has_unseen_tail(setting):
 
 
 @pytest.mark.parametrize("name", STUDIES)
+@pytest.mark.slow
 def test_a_method_covers_or_warns(name):
     study = STUDIES[name]
     settings = [each for each in study.settings if not has_unseen_tail(each) and each.get("items", 0) <= 300]
@@ -45,6 +46,7 @@ TASKS = [(title, task) for title, tasks in SECTIONS.items() for task in tasks[: 
 
 
 @pytest.mark.parametrize(("title", "task"), TASKS, ids=[title for title, _ in TASKS])
+@pytest.mark.slow
 def test_a_promise_holds(title, task):
     arguments = getattr(task, "args", ())
     figures = task(0.1)
@@ -54,6 +56,7 @@ def test_a_promise_holds(title, task):
     assert [figure for figure in figures if not figure.holds(errors=2.5)] == []
 
 
+@pytest.mark.slow
 def test_the_measurement_sees_a_textbook_method_fail():
     # Wald's interval has no width when all 30 are right, which has the chance 0.99 ** 30.
     assert tally({}, proportion("wilson", 30, 0.99)).textbook.coverage == pytest.approx(1 - 0.99**30, abs=1e-3)
@@ -88,6 +91,7 @@ def test_the_page_explains_every_interval_that_is_too_wide():
         ("Clusters: comparison", {"clusters": 20, "equal": True, "accuracy": 0.7, "better": True}, 0.7),
     ],
 )
+@pytest.mark.slow
 def test_a_gain_of_ten_points_on_200_items_is_found_without_a_warning(name, setting, power):
     cell = STUDIES[name].measure(setting, 0.5)
     assert (cell.ours.excludes_zero >= power, cell.ours.coverage >= 0.93, cell.warned) == (True, True, 0)
@@ -98,6 +102,7 @@ def test_the_page_says_what_the_saved_results_say():
     assert (ROOT / "docs" / "calibration-tables.md").read_text() == tables_text(ROOT / "docs")
 
 
+@pytest.mark.slow
 def test_only_the_named_studies_are_run_again(tmp_path):
     saved = shutil.copytree(ROOT / "docs" / "calibration", tmp_path / "calibration")
     before = {path.stem: path.read_text() for path in saved.iterdir()}

@@ -8,6 +8,8 @@ from scipy import stats
 from calibration import histories, queues
 from calibration.queues import World, better_mean, loop
 
+pytestmark = pytest.mark.slow
+
 
 def measured(policy, world=None, share=0.1):
     return [figure.value for figure in queues.measure("", policy, world or World(), share)]

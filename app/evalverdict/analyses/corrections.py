@@ -1,6 +1,6 @@
 """Adjusting a family of p-values."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import StrEnum
 from typing import Annotated
 
@@ -33,12 +33,17 @@ class Correction(StrEnum):
     NONE = "none"
 
 
-ADJUST: dict[str, Callable[[Floats], Floats]] = {
+_ADJUST: dict[str, Callable[[Floats], Floats]] = {
     Correction.HOLM: corrections.holm,
     Correction.BONFERRONI: corrections.bonferroni,
     Correction.BENJAMINI_HOCHBERG: corrections.benjamini_hochberg,
     Correction.NONE: lambda p_values: p_values,
 }
+
+
+def adjust(p_values: Floats | Sequence[float | None], correction: Correction | CorrectionMethod) -> Floats:
+    """The adjusted p-values of a family along the last axis. A test that has none, as None or NaN, counts as p = 1."""
+    return _ADJUST[correction](np.nan_to_num(np.asarray(p_values, float), nan=1.0))
 
 
 class CorrectionsRequest(AtAlpha):
@@ -65,7 +70,7 @@ class CorrectionsResult(Result):
 @takes_fields
 def correct(request: CorrectionsRequest) -> CorrectionsResult:
     """Adjusts a family of p-values for their number."""
-    adjusted = ADJUST[request.method](np.array(request.p_values))
+    adjusted = adjust(request.p_values, request.method)
     return CorrectionsResult(
         method=request.method,
         warnings=[],

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from evalverdict.analyses.corrections import Correction
+from evalverdict.analyses.mean import MeanResult
 from evalverdict.analyses.rankings import Gap
 from evalverdict.contract.amounts import Amounts
 from evalverdict.contract.results import Interval, bounds_in
 from evalverdict.contract.text import confidence_label, counted, short, short_among
-from evalverdict.decision.summary import about_metric
-from evalverdict.scores.judged import METHOD
-from evalverdict.scores.mean import MeanResult
-from evalverdict.scores.wording import AVERAGES
+from evalverdict.decision.wording import about_metric
+from evalverdict.methods.prediction_powered import PredictionPowered
 
 _CORRECTIONS = {
     Correction.HOLM: "Holm's correction",
@@ -21,7 +20,7 @@ _CORRECTIONS = {
 }
 
 
-class Place(NamedTuple):
+class Placing(NamedTuple):
     """A row of either kind of ranking."""
 
     name: str
@@ -37,7 +36,7 @@ def correction_in_words(correction: Correction, n_pairs: int) -> str:
 
 
 def ranking_summary(
-    places: Sequence[Place], data: str, tests: str, *, figure: str = "", sign: int = 1, pass_mark: float | None = None
+    places: Sequence[Placing], data: str, tests: str, *, figure: str = "", sign: int = 1, pass_mark: float | None = None
 ) -> str:
     """The best comes first. `data` is what the scores rest on, `tests` their correction, and `figure` their name."""
     top, names = places[0], [place.name for place in places]
@@ -57,10 +56,10 @@ def ranking_summary(
     return f"{lead} It is not significantly ahead of {top.rank_high - 1:,} of the others, {tests}."
 
 
-def mean_summary(mean: MeanResult, metric: str, pass_mark: float | None) -> str:
-    """Of one system, which has no rank."""
-    amounts = Amounts((mean.estimate, mean.estimate), bounds_in(mean.interval), pass_mark)
-    about = about_metric(metric, AVERAGES.get(mean.method, "mean"), None, corrected=mean.method == METHOD)
+def mean_summary(mean: MeanResult, metric: str) -> str:
+    """The summary of one system, which has no rank."""
+    amounts = Amounts((mean.estimate, mean.estimate), bounds_in(mean.interval), mean.pass_mark)
+    about = about_metric(metric, mean.average, None, corrected=mean.method == PredictionPowered.name)
     score = _with_interval(mean.estimate, mean.interval, amounts)
     return f"{short(mean.name or 'The system')} scores {score} on {counted(mean.n_items, 'item')}{about}."
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import with_config
 
-from evalverdict.analyses.corrections import ADJUST, Correction
+from evalverdict.analyses.corrections import Correction, adjust
 from evalverdict.contract.results import Caveat, Interval, Record, caveat, interval_of
 from evalverdict.stats.numerics import Bounds, Floats, Ints, Numeric, at_most
 
@@ -75,7 +75,7 @@ class Standings:
     def __init__(self, family: Family, differences: Floats, p_values: Floats, correction: Correction, alpha: float):
         self._family, self._differences, self._p_values, self._correction = family, differences, p_values, correction
         self._alpha = alpha
-        self._adjusted = ADJUST[correction](np.nan_to_num(p_values, nan=1.0))
+        self._adjusted = adjust(p_values, correction)
         self._significant = at_most(self._adjusted, alpha) & ~np.isnan(p_values)
         self.n_pairs, self.n_significant = len(p_values), int(self._significant.sum())
 

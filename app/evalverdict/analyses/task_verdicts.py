@@ -2,18 +2,16 @@
 
 from typing import TypeVar
 
-import numpy as np
-
-from evalverdict.analyses.corrections import ADJUST, Correction
+from evalverdict.analyses.corrections import Correction, adjust
 from evalverdict.contract.results import caveat
 from evalverdict.contract.text import counted, listing
-from evalverdict.decision.criteria import Goal, LoopRules
+from evalverdict.decision.criteria import Goal, VerdictRules
 from evalverdict.decision.evidence import Case
 from evalverdict.decision.overruling import discard_for_task
 from evalverdict.decision.ruling import rule_on
 from evalverdict.decision.verdict import Outcome, TaskVerdict, Verdict
 
-AnyRules = TypeVar("AnyRules", bound=LoopRules)
+AnyRules = TypeVar("AnyRules", bound=VerdictRules)
 
 
 def task_rules(rules: AnyRules) -> AnyRules:
@@ -24,9 +22,7 @@ def task_rules(rules: AnyRules) -> AnyRules:
 
 
 def task_verdicts(cases: list[Case], correction: Correction) -> list[TaskVerdict]:
-    """A task without a p-value counts as p = 1."""
-    p_values = np.array([1.0 if case.p_value is None else case.p_value for case in cases])
-    adjusted = zip(cases, ADJUST[correction](p_values).tolist(), strict=True)
+    adjusted = zip(cases, adjust([case.p_value for case in cases], correction).tolist(), strict=True)
     return [
         TaskVerdict.model_validate(vars(rule_on(case, p_value)) | {"name": case.task}) for case, p_value in adjusted
     ]

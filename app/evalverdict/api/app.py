@@ -12,7 +12,6 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import RedirectResponse
 from starlette.staticfiles import StaticFiles
 
-from evalverdict import __version__
 from evalverdict.api.logs import LOG
 from evalverdict.api.middleware.keys import RequireKey
 from evalverdict.api.middleware.observation import Metrics, Observe
@@ -37,6 +36,7 @@ from evalverdict.api.shutdown import Shutdown
 from evalverdict.api.work.lanes import Lanes
 from evalverdict.contract.refusal import Refusal
 from evalverdict.settings import Settings, load_settings
+from evalverdict.version import __version__
 
 # They are tried in this order, so the busiest comes first.
 ROUTERS = [
@@ -72,7 +72,7 @@ class _Service(FastAPI):
 def create_app(settings: Settings | None = None) -> FastAPI:
     """The service as an ASGI app. Without `settings`, they come from the environment."""
     settings = settings or load_settings()
-    lanes, metrics, shutdown = Lanes(settings), Metrics(), Shutdown(settings.shutdown_delay_seconds)
+    lanes, metrics, shutdown = Lanes(settings, __name__), Metrics(), Shutdown(settings.shutdown_delay_seconds)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

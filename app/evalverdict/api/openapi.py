@@ -3,7 +3,6 @@
 import json
 from typing import Any
 
-import evalverdict as ev
 from evalverdict.api.replies import JSON, PROBLEM
 from evalverdict.contract.refusal import KINDS, Problem
 
@@ -72,7 +71,3 @@ def _set_widths(schema: Schema) -> None:
     for inner in (*options, schema.get("items"), schema.get("additionalProperties")):
         if isinstance(inner, dict):
             _set_widths(inner)
-
-
-if __name__ == "__main__":
-    print(json.dumps(ev.create_app(ev.Settings(api_keys=[])).openapi(), indent=1))

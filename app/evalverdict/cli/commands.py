@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,19 +11,20 @@ from typing import Any
 import typer
 from rich.console import Console
 
+from evalverdict.analyses.files import ScoreFileResult
 from evalverdict.cli.exits import NO_RESULT, complain, write
+from evalverdict.cli.flag_table import MODELS, with_flags
+from evalverdict.cli.flags import JSON_OR_FILE, flags_of
 from evalverdict.cli.gate import Gate, Options
 from evalverdict.cli.sources import sources_at
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.results import Record, Result
 from evalverdict.contract.text import printable
-from evalverdict.readers.battles.options import BattleFileOptions
+from evalverdict.decision.verdict import Verdict
 from evalverdict.readers.options import RunFileOptions, ScoreFileOptions
 from evalverdict.readers.source import Source, unreadable
-from evalverdict.reports.content.battles import battles_report
-from evalverdict.reports.content.files import files_report
 from evalverdict.reports.content.report import Report
-from evalverdict.reports.content.runs import runs_report
+from evalverdict.reports.content.results import report_of
 from evalverdict.reports.writers.html import as_html
 from evalverdict.reports.writers.markdown import as_markdown
 from evalverdict.reports.writers.terminal import print_report
@@ -32,47 +32,33 @@ from evalverdict.settings import load_settings
 
 Flags = dict[str, Any]
 _FILE_FLAGS = ("json_file", "markdown_file", "html")
-_OUTPUT_FLAGS = {"paths", "as_json", "markdown", *_FILE_FLAGS, "gate", "fail_on"}
-_MAY_BE_FILES = ("references", "task_weights")
-_OPTIONS = {*ScoreFileOptions.model_fields, *RunFileOptions.model_fields, *BattleFileOptions.model_fields}
 
 
-def run_compare(flags: Flags) -> None:
-    from evalverdict.readers.score_files import compare_files
-
+def run(command: str, flags: Flags) -> None:
     with refusals_exit(as_json=flags["as_json"]):
-        options = ScoreFileOptions.from_text(_as_text(flags))
+        options = MODELS[command].from_text(_as_text(command, flags))
+        assert isinstance(options, Options)
         gate = _gate(flags, options)
         with sources_at(flags["paths"]) as sources:
-            result = compare_files(sources, options, load_settings())
-        _finish(flags, result, files_report(result), gate.status(result.comparison, [result, *result.systems]))
+            result, verdict, report = _analysed(sources, options)
+        warned = [result, *result.systems] if isinstance(result, ScoreFileResult) else [result]
+        _finish(flags, result, report, gate.status(verdict, warned))
 
 
-def run_judge(flags: Flags) -> None:
-    from evalverdict.readers.run_files import judge_files
+def _analysed(sources: list[Source], options: Options) -> tuple[Result, Verdict | None, Report]:
+    # These load Polars, which `serve` has no use for.
+    from evalverdict.readers.battle_files import read_and_rank
+    from evalverdict.readers.run_files import read_and_judge
+    from evalverdict.readers.score_files import read_and_compare
 
-    with refusals_exit(as_json=flags["as_json"]):
-        options = RunFileOptions.from_text(_as_text(flags))
-        gate = _gate(flags, options)
-        with sources_at(flags["paths"]) as sources:
-            judged = judge_files(sources, options, load_settings())
-        _finish(
-            flags,
-            judged.verdict,
-            runs_report(judged.verdict, judged.request),
-            gate.status(judged.verdict, [judged.verdict]),
-        )
-
-
-def run_battles(flags: Flags) -> None:
-    from evalverdict.readers.battle_files import rank_battle_files
-
-    with refusals_exit(as_json=flags["as_json"]):
-        options = BattleFileOptions.from_text(_as_text(flags))
-        gate = _gate(flags, options)
-        with sources_at(flags["paths"]) as sources:
-            ranking = rank_battle_files(sources, options, load_settings())
-        _finish(flags, ranking, battles_report(ranking), gate.status(ranking.comparison, [ranking]))
+    if isinstance(options, ScoreFileOptions):
+        result, read = read_and_compare(sources, options, load_settings())
+        return result, result.comparison, report_of(result, read=read)
+    if isinstance(options, RunFileOptions):
+        judged, read = read_and_judge(sources, options, load_settings())
+        return judged.verdict, judged.verdict, report_of(judged.verdict, judged.request, read)
+    ranking, read = read_and_rank(sources, options, load_settings())
+    return ranking, ranking.comparison, report_of(ranking, read=read)
 
 
 @contextmanager
@@ -80,7 +66,7 @@ def refusals_exit(*, as_json: bool = False) -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
-        complain(f"error: {printable(_with_flags(refusal.detail))}")
+        complain(f"error: {printable(with_flags(refusal.detail))}")
         if as_json:
             write(_as_json(refusal.problem()).encode())
         raise typer.Exit(NO_RESULT) from None
@@ -89,17 +75,6 @@ def refusals_exit(*, as_json: bool = False) -> Iterator[None]:
 def _as_json(record: Record) -> str:
     """With an escape for each `##`, which a CI runner may take for the start of a command."""
     return record.model_dump_json().replace("##", "#\\u0023") + "\n"
-
-
-def _with_flags(message: str) -> str:
-    """The same message, with options spelt as flags."""
-
-    def flag(found: re.Match[str]) -> str:
-        name = found["quoted"] or found["pointer"]
-        return f"--{name.replace('_', '-')}" if name in _OPTIONS else found.group()
-
-    message = re.sub(r"`paired: false`|`paired` to false", "--no-paired", message)
-    return re.sub(r"`(?P<quoted>\w+)`|^/(?P<pointer>\w+)(?=:)", flag, message)
 
 
 def _json_text(given: str) -> str:
@@ -115,9 +90,10 @@ def _json_text(given: str) -> str:
         ) from None
 
 
-def _as_text(flags: Flags) -> dict[str, list[str]]:
-    given = {name: value for name, value in flags.items() if name not in _OUTPUT_FLAGS and value is not None}
-    given |= {name: _json_text(given[name]) for name in _MAY_BE_FILES if name in given}
+def _as_text(command: str, flags: Flags) -> dict[str, list[str]]:
+    options = flags_of(command)
+    given = {name: value for name, value in flags.items() if name in options and value is not None}
+    given |= {name: _json_text(given[name]) for name in given if options[name].get("metavar") == JSON_OR_FILE}
     listed = {name: value if isinstance(value, list | tuple) else [value] for name, value in given.items()}
     return {
         name: [each if isinstance(each, str) else json.dumps(each) for each in values]

@@ -9,6 +9,7 @@ from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.results import Result
 from evalverdict.contract.text import listing
 from evalverdict.decision.criteria import Goal
+from evalverdict.decision.overruling import in_doubt
 from evalverdict.decision.verdict import Action, GuardrailStatus, Outcome, Verdict
 from evalverdict.readers.battles.options import BattleFileOptions
 from evalverdict.readers.options import RunFileOptions, ScoreFileOptions
@@ -29,7 +30,7 @@ class Gate:
     """Made before the files are read, so that a wrong flag is refused at once."""
 
     def __init__(self, by_action: bool, fail_on: Iterable[str], options: Options) -> None:
-        self._by_action, self._goal = by_action, None if isinstance(options, BattleFileOptions) else options.goal
+        self._by_action = by_action
         self._fail_on = {name.strip() for each in fail_on for name in each.split(",")}
         if unknown := self._fail_on - {*_OF_A_VERDICT, *get_args(WarningCode)}:
             choices = f"{listing(_OF_A_VERDICT, most=len(_OF_A_VERDICT))}, or a warning's code"
@@ -55,11 +56,11 @@ class Gate:
         # What is lost on a guardrail or a task is lost all the same.
         found |= {part.verdict for part in (*verdict.guardrails, *(verdict.tasks or ()))} & _LOSSES
         breached = any(each.status is GuardrailStatus.BREACHED for each in verdict.guardrails)
-        if breached or (self._goal is Goal.NO_WORSE and Outcome.REGRESSED in found):
+        if breached or (verdict.goal is Goal.NO_WORSE and Outcome.REGRESSED in found):
             found.add(GuardrailStatus.BREACHED)
         if found & self._fail_on:
             return GATE_FAILED
         # A verdict that is in doubt may be a regression the wrong way round.
-        if self._by_action or (verdict.context.in_doubt and Outcome.REGRESSED in self._fail_on):
+        if self._by_action or (in_doubt(verdict) and Outcome.REGRESSED in self._fail_on):
             return _STATUS[verdict.next_step.action]
         return 0

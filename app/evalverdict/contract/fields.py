@@ -136,6 +136,7 @@ Size = Annotated[float, Field(strict=True, ge=0, le=MAX_MAGNITUDE)]
 Probability = Annotated[float, Field(strict=True, ge=0, le=1)]
 Confidence = Annotated[float, Field(strict=True, gt=0, lt=1)]
 Alpha = Annotated[float, Field(strict=True, ge=1e-50, lt=1)]
+Level = Annotated[Alpha, Field(description="The two-sided significance level. Intervals are at 1 - alpha.")]
 Id = Annotated[str | int, PlainValidator(_id), WithJsonSchema(_ID_SCHEMA)]
 Ids = Annotated[
     list[str | int], PlainValidator(_ids), WithJsonSchema({"type": "array", "minItems": 1, "items": _ID_SCHEMA})

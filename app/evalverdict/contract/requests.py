@@ -2,17 +2,19 @@
 
 import difflib
 import functools
-from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails, PydanticCustomError
 
-from evalverdict.contract.fields import Alpha
+from evalverdict.contract.fields import Level
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import MOST_ERRORS, Refusal, pointer_to
 
 _CONFLICT = "conflict"
+# Runs and items came with a name each for one thing.
+OTHER_SPELLING = {"alpha": "significance_threshold", "significance_threshold": "alpha"}
 # Finding a similar name costs more than all the rest of an error.
 MOST_SUGGESTIONS = 3
 
@@ -36,6 +38,13 @@ class Request(BaseModel):
 
     def workload(self) -> Workload:
         return Workload()
+
+    def refuse_unused(self, options: Iterable[str], applies_to: str, fix: str = "") -> None:
+        """Refuses any of these options that asks for something, as none of them could be obeyed here."""
+        for name in options:
+            default = type(self).model_fields[name].get_default(call_default_factory=True)
+            if (value := getattr(self, name)) != default and not (value is False and default is None):
+                raise Refusal.at(f"/{name}", f"Applies to {applies_to}; {fix and f'{fix}, or '}leave it out")
 
 
 AnyRequest = TypeVar("AnyRequest", bound=Request)
@@ -66,10 +75,10 @@ def parse(model: type[AnyRequest], data: Any) -> AnyRequest:
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        raise refusal_for(error) from None
+        raise refusal_for(error, model) from None
 
 
-def refusal_for(error: ValidationError) -> Refusal:
+def refusal_for(error: ValidationError, model: type[Request]) -> Refusal:
     if error.error_count() > 10_000:
         return Refusal.at("", f"{error.error_count():,} fields are unknown or wrong; see /docs for this route's fields")
     every = error.errors(include_url=False, include_input=False)
@@ -78,9 +87,7 @@ def refusal_for(error: ValidationError) -> Refusal:
     if not found:
         context = every[0]["ctx"]
         return Refusal.at(_pointer(every[0]) + context["pointer"], context["message"], context["code"])
-    errors = [
-        (_pointer(each), _message(each, place < MOST_SUGGESTIONS)) for place, each in enumerate(found[:MOST_ERRORS])
-    ]
+    errors = [(_pointer(each), _message(each, model, place)) for place, each in enumerate(found[:MOST_ERRORS])]
     more = f" ({len(found) - 1:,} more in `errors`)" if len(errors) > 1 else ""
     return Refusal("invalid_request", f"{errors[0][0] or 'The body'}: {errors[0][1]}{more}", errors)
 
@@ -90,12 +97,11 @@ def _pointer(details: ErrorDetails) -> str:
     return pointer_to(*details["loc"], *([] if index is None else [index]))
 
 
-def _message(details: ErrorDetails, suggest: bool) -> str:
+def _message(details: ErrorDetails, model: type[Request], place: int) -> str:
     bounds = details.get("ctx", {})
     if details["type"] == "extra_forbidden":
-        name = str(details["loc"][-1])[:80]
-        similar = suggest and difflib.get_close_matches(name, field_names(), n=1, cutoff=0.8)
-        return "Unknown field; " + (f"is it `{similar[0]}`?" if similar and similar != [name] else "remove it")
+        *path, name = details["loc"]
+        return f"Unknown field; {_fix_for_unknown(str(name)[:80], model, path, similar=place < MOST_SUGGESTIONS)}"
     if details["type"] in {"model_type", "dict_type"}:
         return "Input should be a JSON object"
     if 0.99 < bounds.get("lt", bounds.get("le", 0)) <= 1:
@@ -106,9 +112,40 @@ def _message(details: ErrorDetails, suggest: bool) -> str:
     return details["msg"]
 
 
+def _fix_for_unknown(name: str, model: type[Request], path: list[str | int], *, similar: bool) -> str:
+    for step in path:
+        model = _parts(model).get(step, model)
+    known = _known_fields(model)
+    if meant := known.get(name) or known.get(OTHER_SPELLING.get(name, "")):
+        return f"here it is `{meant}`"
+    close = similar and difflib.get_close_matches(name, known, n=1, cutoff=0.8)
+    return f"is it `{known[close[0]]}`?" if close else "remove it"
+
+
+@functools.cache
+def _parts(model: type[Request]) -> dict[str | int, type[Request]]:
+    """The requests that a request's fields hold, alone or in lists."""
+
+    def inside(annotation: Any) -> Iterator[type[Request]]:
+        if isinstance(annotation, type) and issubclass(annotation, Request):
+            yield annotation
+        for argument in get_args(annotation):
+            yield from inside(argument)
+
+    return {name: part for name, field in model.model_fields.items() for part in inside(field.annotation)}
+
+
+@functools.cache
+def _known_fields(model: type[Request]) -> dict[str, str]:
+    """How to write each field of a request, and each of a part that it must have."""
+    required = {name: part for name, part in _parts(model).items() if model.model_fields[str(name)].annotation is part}
+    inner = {field: f"{name}.{field}" for name, part in required.items() for field in part.model_fields}
+    return inner | {name: name for name in model.model_fields}
+
+
 @functools.cache
 def field_names() -> frozenset[str]:
-    """Those of every kind of request that is loaded."""
+    """The fields of every kind of request that is loaded."""
     return frozenset(_field_names(Request))
 
 
@@ -119,5 +156,4 @@ def _field_names(model: type[Request]) -> Iterator[str]:
 
 
 class AtAlpha(Request):
-    alpha: Alpha = 0.05
-    """The two-sided significance level. Intervals are at 1 - alpha."""
+    alpha: Level = 0.05

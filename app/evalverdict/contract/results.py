@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-import evalverdict
+from evalverdict.contract import notebooks
 from evalverdict.contract.brief import brief
 from evalverdict.contract.codes import WarningCode
 from evalverdict.stats.numerics import Bounds
@@ -37,10 +37,8 @@ class Caveat(Record):
     """A stable name, such as `small_sample` or `few_clusters`. More may be added."""
     message: str
     """What is weak, and what would fix it."""
-
-
-class Doubt(Caveat):
-    """A sign that the verdict answers another question than was meant. No change is adopted on such a verdict."""
+    doubt: bool = False
+    """Whether it is a sign that the verdict answers another question than was meant. Nothing is adopted then."""
 
 
 class Result(Record):
@@ -54,9 +52,8 @@ class Result(Record):
 
     __str__ = __repr__
 
-    def _repr_html_(self) -> str:
-        """Notebooks ask for this. The top level loads the reports only then, as no analysis depends on them."""
-        return evalverdict.report_html(self, fragment=True)
+    def _repr_html_(self) -> str | None:
+        return notebooks.html_of(self) if notebooks.html_of else None
 
 
 def interval_of(bounds: Bounds | None, confidence: float) -> Interval | None:
@@ -68,4 +65,4 @@ def bounds_in(interval: Interval | None) -> Bounds | None:
 
 
 def caveat(code: WarningCode, message: str, *, doubt: bool = False) -> Caveat:
-    return (Doubt if doubt else Caveat)(code=code, message=message)
+    return Caveat(code=code, message=message, doubt=doubt)

@@ -23,13 +23,13 @@ def keep_error(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
 
 
 def answer_each(
-    name: str, entries: Sequence[AnyRequest], analyse: Callable[[AnyRequest], Answer]
+    name: str, entries: Sequence[AnyRequest], model: type[AnyRequest], analyse: Callable[[AnyRequest], Answer]
 ) -> list[Answer | Problem]:
     answers: list[Answer | Problem] = []
     for index, entry in enumerate(entries):
         try:
             if isinstance(entry, ValidationError):
-                raise refusal_for(entry)
+                raise refusal_for(entry, model)
             answers.append(analyse(entry))
         except Refusal as refusal:
             answers.append(refusal.under(f"/{name}/{index}").problem())

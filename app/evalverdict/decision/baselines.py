@@ -2,6 +2,7 @@
 
 import re
 
+NAME_A_PAIR = "set `baseline_name` and `candidate_name`"
 BASELINE_NAMES = ("main", "master", "baseline", "base", "old", "before", "control")
 
 

@@ -53,7 +53,7 @@ class Noise(Request):
     """How much a metric varies from run to run, as known from earlier runs. /v1/noise measures it."""
 
     standard_deviation: Size
-    """Of one run, on the scale that is tested. 0 marks an exact metric, such as a count of parameters."""
+    """The SD of one run, on the scale that is tested. 0 marks an exact metric, such as a count of parameters."""
     degrees_of_freedom: PositiveCount = 20
     """How well it is known: it weighs as much as this many runs."""
 
@@ -68,7 +68,7 @@ class MetricRules(Request):
     significance_threshold: Alpha = 0.05
     """The two-sided significance level."""
     improvement_mode: ImprovementMode | None = None
-    """If not given, `relative` on the linear scale and `absolute` on the log scale."""
+    """How an improvement is measured. If not given, `relative` on the linear scale and `absolute` on the log scale."""
     noise: Noise | None = None
     """For runs: what is already known of their noise, so that a single run can be judged. Unpaired, it pools."""
     target: Number | None = None
@@ -114,7 +114,11 @@ class Stream(Request):
             raise Refusal.at("/discoveries", "Counts earlier hypotheses only, so it must be under `position`")
 
 
-class Looks(Request):
+class LoopRules(Request):
+    """What a loop asks of any verdict."""
+
+    hypothesis_id: Id | None = None
+    """Comes back in the verdict, as given."""
     sequential: Annotated[Flag | None, NOT_NULLABLE] = None
     """Keeps the p-value and interval valid however often you look. Set it from the first look.
 
@@ -122,25 +126,14 @@ class Looks(Request):
     """
     max_n: PositiveCount | None = None
     """The most seeds, items or direct battles that you will pay for, on each side. There, `run_more` becomes `stop`."""
-
-    @property
-    def wants_sequential(self) -> bool:
-        return self.max_n is not None if self.sequential is None else self.sequential
-
-
-class LoopRules(Looks):
-    hypothesis_id: Id | None = None
-    """Comes back in the verdict, as given."""
-    paired: Flag = True
-    """Whether both sides ran on the same seeds or items."""
     futility: Probability | None = None
     """Discards a hypothesis whose `next_step.chance` is under this, such as 0.1. Needs `max_n`."""
     goal: Goal = Goal.IMPROVE
     """What earns `adopt`. Under `no_worse`, `improvement_threshold` is the harm that is tolerated, and is required."""
-    guardrails: Annotated[list[GuardrailSpec], Field(max_length=100, fail_fast=True, default_factory=list)]
-    """Other metrics that must not get worse. They steer `next_step` and leave `verdict` alone."""
-    stream: Stream | None = None
-    """Lowers the significance level by the hypothesis's place in a queue."""
+
+    @property
+    def wants_sequential(self) -> bool:
+        return self.max_n is not None if self.sequential is None else self.sequential
 
     @across_fields
     def _check_futility(self) -> None:
@@ -159,20 +152,19 @@ class LoopRules(Looks):
         """The part of the request that has `improvement_threshold`, after its pointer."""
         return "", self
 
-    @property
-    def needs_sequential(self) -> bool:
-        """Whether an option insists on a sequential test. `max_n` alone does without one."""
-        return bool(self.sequential) or self.futility is not None
+    def applied_alpha(self, alpha: float) -> float:
+        return alpha
 
-    def check_one_look_will_do(self, obstacle: str) -> None:
-        """For a design that has no sequential test, for this reason."""
-        if self.needs_sequential:
-            raise Refusal.at("/sequential" if self.sequential else "/futility", obstacle)
 
-    @property
-    def in_loop(self) -> bool:
-        """Whether the options show that a loop or a gate is asking, which has a use for the next step."""
-        return bool(self.sequential or self.max_n or self.guardrails or self.stream or self.goal is not Goal.IMPROVE)
+class VerdictRules(LoopRules):
+    """What a loop asks of a verdict on runs or items."""
+
+    paired: Flag = True
+    """Whether both sides ran on the same seeds or items."""
+    guardrails: Annotated[list[GuardrailSpec], Field(max_length=100, fail_fast=True, default_factory=list)]
+    """Other metrics that must not get worse. They steer `next_step` and leave `verdict` alone."""
+    stream: Stream | None = None
+    """Lowers the significance level by the hypothesis's place in a queue."""
 
     def echo_bytes(self) -> int:
         """Memory for the id, which comes back in every guardrail's verdict. An answer is copied on its way out."""
@@ -182,14 +174,9 @@ class LoopRules(Looks):
         return lond_level(alpha, self.stream.position, self.stream.discoveries) if self.stream else alpha
 
 
-class RunRules(LoopRules):
+class RunRules(VerdictRules):
     pooled: Flag = False
     """Both sides are about as noisy, so that one run can be judged against many. Needs `paired: false`."""
-
-    @across_fields
-    def _check_pooled(self) -> None:
-        if self.pooled and self.paired:
-            raise Refusal.at("/pooled", "Judges runs that are not paired; set `paired: false` too")
 
     def needs_baseline(self, metric: MetricRules) -> bool:
         """Whether this metric or a guardrail has no target to take the baseline's place."""

@@ -1,5 +1,6 @@
 """What was measured on one metric, in the form that the decision table judges."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,20 +11,24 @@ from evalverdict.stats.moments import Moments
 
 
 class Side(NamedTuple):
+    """One side's figures, as its test weighs them."""
+
     own: Moments
-    """In the metric's own unit."""
+    """The moments in the metric's own unit."""
     tested: Moments
-    """On the scale that was tested."""
-    standard_error: float
-    """Of the tested mean."""
+    """The moments on the scale that was tested."""
 
 
 @dataclass(slots=True)
 class Measurement:
+    """What a method found in a design."""
+
     test: DifferenceTest
     method: str
     baseline: Side
     candidate: Side
+    side_errors: Callable[[], tuple[float, float]]
+    """The standard errors of the two tested means. Only a relative improvement needs them."""
     magnitude: float
     n: int
     noun: str
@@ -37,8 +42,6 @@ class Measurement:
     """The baseline's `n` and the candidate's, where they may differ. A target needs no runs, so its is infinite."""
     sequential: bool = False
     """Whether the test can afford another look."""
-    could_be_sequential: bool = True
-    """Whether the design has a test that can."""
     patience: float = 0.0
     """The part of `max_n` that must be spent before a forecast may discard the hypothesis."""
     single_run: bool = False
@@ -51,6 +54,8 @@ class Measurement:
     """What a pass is worth, if both figures are pass rates."""
     data: str = ""
     """What it was measured on, in words, where `n` and `noun` do not say it well."""
+    item_only: DifferenceTest | None = None
+    """With replicates: the test as if these were the only ones of interest."""
 
 
 class Failure(NamedTuple):
@@ -68,10 +73,12 @@ class Case(NamedTuple):
     rules: LoopRules
     spec: MetricSpec
     evidence: Evidence
-    guardrails: list[Evidence]
+    guardrails: Sequence[tuple[MetricSpec, Evidence]] = ()
     names: tuple[str | None, str | None] = (None, None)
     """The baseline's and the candidate's."""
     task: str | None = None
+    could_be_sequential: bool = True
+    """Whether the design has a test that can afford another look."""
 
     @property
     def p_value(self) -> float | None:

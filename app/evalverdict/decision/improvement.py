@@ -45,10 +45,10 @@ class Improvement:
     def _allow_for_baseline_noise(self, measured: Measurement, bounds: Bounds, sign: int, alpha: float) -> None:
         test, baseline, (low, high) = measured.test, measured.baseline, bounds
         critical = test.critical_value(alpha) or (high - low) / 2 * self.unit / test.forecast_error()
-        errors = baseline.standard_error, measured.candidate.standard_error, test.standard_error or 0.0
+        errors = *measured.side_errors(), test.standard_error or 0.0
         correlation = correlation_with_baseline(*errors) * (sign if baseline.tested.mean > 0 else -sign)
         reach = self.value - low, high - self.value
-        self._ratio = Ratio(self.value, reach, _baseline_reach(measured, critical), correlation)
+        self._ratio = Ratio(self.value, reach, _baseline_reach(measured, errors[0], critical), correlation)
         self.bounds = self._ratio.bounds()
         if self.bounds is not None and measured.pass_mark:
             # A rate can fall by all of itself at most.
@@ -62,9 +62,9 @@ class Improvement:
         return 1.0 if self._ratio is None else self._ratio.widening(improvement)
 
 
-def _baseline_reach(measured: Measurement, critical: float) -> Bounds:
-    """Towards zero and away from it, as parts of the baseline's mean. A rate's interval is lopsided."""
-    mean, error, mark = measured.baseline.tested.mean, measured.baseline.standard_error, measured.pass_mark
+def _baseline_reach(measured: Measurement, error: float, critical: float) -> Bounds:
+    """How far the baseline's interval reaches towards zero and away from it, as parts of its mean."""
+    mean, mark = measured.baseline.tested.mean, measured.pass_mark
     if not mark or measured.corrected:
         return (critical * error / abs(mean),) * 2
     rate, n = min(mean / mark, 1.0), measured.baseline.tested.n

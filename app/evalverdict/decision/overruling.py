@@ -1,9 +1,12 @@
 """What can take a next step back once the verdict is in: a task that was lost, or a doubt about the data."""
 
 from collections.abc import Iterable
+from typing import get_args
 
-from evalverdict.contract.results import Caveat, Doubt
+from evalverdict.contract.codes import WarningCode
+from evalverdict.contract.results import Caveat
 from evalverdict.contract.text import quoted
+from evalverdict.decision.advice import next_in_words
 from evalverdict.decision.verdict import Action, NextStep, Verdict
 
 
@@ -17,13 +20,15 @@ def heed_doubts(verdict: Verdict, others: Iterable[Caveat] = ()) -> None:
     if verdict.next_step.action is not Action.ADOPT:
         return
     warnings = [*others, *verdict.warnings, *(warning for each in verdict.guardrails for warning in each.warnings)]
-    if doubt := next((warning for warning in warnings if isinstance(warning, Doubt)), None):
+    if doubt := next((warning for warning in warnings if warning.doubt), None):
         _overrule(verdict, Action.STOP, doubt.code, f"nothing is adopted until the warning {doubt.code} is settled")
-        verdict.in_context(in_doubt=True)
+
+
+def in_doubt(verdict: Verdict) -> bool:
+    """Whether a doubt kept the change from being adopted."""
+    return verdict.next_step.cause in get_args(WarningCode)
 
 
 def _overrule(verdict: Verdict, action: Action, cause: str, why: str) -> None:
-    advice = f" Next: {action} ({why})."
-    verdict.next_step = NextStep(action=action, n_needed=None, cause=cause)
-    verdict.rationale = verdict.rationale.removesuffix(verdict.context.advice) + advice
-    verdict.in_context(advice=advice, in_loop=True)
+    line, verdict.advice = verdict.rationale.removesuffix(verdict.advice), next_in_words(action, why)
+    verdict.next_step, verdict.rationale = NextStep(action=action, n_needed=None, cause=cause), line + verdict.advice

@@ -2,10 +2,9 @@
 
 from enum import StrEnum
 
-from evalverdict.contract.context import WithContext
 from evalverdict.contract.results import Interval, Record, Result
 from evalverdict.contract.scale import Scale
-from evalverdict.decision.criteria import Direction, ImprovementMode
+from evalverdict.decision.criteria import Direction, Goal, ImprovementMode
 
 
 class Outcome(StrEnum):
@@ -129,6 +128,14 @@ class Judgement(Result):
 
     In a suite of runs it counts those of one task.
     """
+    average: str = "mean"
+    """What `baseline_mean` and `candidate_mean` are, such as `mean` or `mean over tasks`. More may be added."""
+    pass_mark: float | None = None
+    """What a pass is worth, 1 or 100, if the two means are pass rates; else null."""
+    target: float | None = None
+    """As given."""
+    sequential: bool = False
+    """Whether the test can afford another look."""
 
 
 class GuardrailVerdict(Judgement):
@@ -161,13 +168,21 @@ class ProbabilityOfImprovement(Record):
     """At 1 - `applied_alpha`, for one look; null with one run a task."""
 
 
-class Verdict(WithContext, _Guarded):
+class Verdict(_Guarded):
     """Whether a change is real, and what to do next."""
 
     baseline_name: str | None = None
     """The system to beat, if it has a name."""
     candidate_name: str | None = None
     """The changed system, if it has a name."""
+    goal: Goal = Goal.IMPROVE
+    """As given."""
+    max_n: int | None = None
+    """As given."""
+    advice: str = ""
+    """The next step in words, as `rationale` ends with it. The wording may change."""
+    simulated: bool = False
+    """Whether the scores were marked as made up."""
     tasks: list[TaskVerdict] | None = None
     """Each task by itself, in the order met; null without tasks, or when failed."""
     probability_of_improvement: ProbabilityOfImprovement | None = None

@@ -9,11 +9,12 @@ import polars as pl
 from evalverdict.analyses.battles.ranking import BattleRanking, rank_battles
 from evalverdict.analyses.battles.request import BattleRules, BattlesRequest
 from evalverdict.analyses.battles.table import unvoted
-from evalverdict.contract.context import FilesRead
+from evalverdict.analyses.files import FilesRead
 from evalverdict.contract.limits import Limits
 from evalverdict.contract.requests import parse
 from evalverdict.contract.results import caveat
 from evalverdict.contract.text import counted
+from evalverdict.designs.scores import Missing
 from evalverdict.readers.battles.columns import covariate, prompts, side_columns
 from evalverdict.readers.battles.options import BattleFileOptions
 from evalverdict.readers.battles.outcomes import outcomes_of
@@ -26,7 +27,6 @@ from evalverdict.readers.source import Source, no_results
 from evalverdict.readers.tables import names, roles
 from evalverdict.readers.tables.rows import selected, with_gaps, without_summaries
 from evalverdict.readers.tables.table import LINE, Table
-from evalverdict.scores.scores import Missing
 from evalverdict.stats.numerics import Floats
 
 
@@ -39,6 +39,12 @@ class _Votes(NamedTuple):
 @takes_paths
 def rank_battle_files(sources: Sequence[Source], options: BattleFileOptions, limits: Limits) -> BattleRanking:
     """Reads tables with one battle a row, and rates their systems."""
+    return read_and_rank(sources, options, limits)[0]
+
+
+def read_and_rank(
+    sources: Sequence[Source], options: BattleFileOptions, limits: Limits
+) -> tuple[BattleRanking, FilesRead]:
     reading = Reading(limits, options)
     fields, scope, shuffled = _fields(sources, options, reading)
     request = parse(BattlesRequest, fields)
@@ -48,7 +54,8 @@ def rank_battle_files(sources: Sequence[Source], options: BattleFileOptions, lim
     ranking.warnings[:0] = reading.warnings
     if shuffled:
         ranking.warnings = [warning for warning in ranking.warnings if warning.code != "position_bias"]
-    return ranking.in_context(read=scope, shuffled=shuffled)
+    ranking.shuffled = shuffled
+    return ranking, scope
 
 
 def _fields(

@@ -10,15 +10,15 @@ from typing import Annotated, Any, ClassVar, Self, get_origin
 import pydantic_core
 from pydantic import Field, TypeAdapter, ValidationError, field_validator
 
-from evalverdict.analyses.comparisons.rules import ComparisonRules, ItemLoopRules
-from evalverdict.analyses.leaderboards import LeaderboardRules
+from evalverdict.analyses.comparisons.rules import ComparisonRules
+from evalverdict.analyses.leaderboards.leaderboard import IncludePairs, SplitSeed
 from evalverdict.analyses.verdicts.suites.request import SuiteRules
 from evalverdict.contract.fields import Name, PositiveCount
 from evalverdict.contract.refusal import Refusal, pointer_to
 from evalverdict.contract.requests import Request, across_fields, parse
-from evalverdict.decision.criteria import Direction, LoopRules, MetricRules, RunRules
+from evalverdict.decision.criteria import Direction, MetricRules, RunRules
+from evalverdict.designs.scores import Average, Missing
 from evalverdict.readers.tables import names
-from evalverdict.scores.scores import Average, Missing
 
 _VALUE_GIVEN = re.compile(r"([^=]+)=([^,=]*)(?:,|$)")
 Names = Annotated[list[Name], Field(max_length=1000, fail_fast=True, default_factory=list)]
@@ -94,7 +94,7 @@ class TableOptions(Request):
 
     @classmethod
     def from_text(cls, fields: Mapping[str, Sequence[str]], **ready: Any) -> Self:
-        """From form fields or flags, and `ready` values. An empty field is not given; an object is written as JSON."""
+        """The options in form fields or flags, with `ready` values. An empty field is not given; an object is JSON."""
         data: dict[str, Any] = {}
         for name, given in fields.items():
             if not (texts := [text for text in given if text.strip()]):
@@ -141,15 +141,15 @@ class TableOptions(Request):
         return []
 
     def score_columns(self) -> list[str]:
-        """Those whose words `score_values` applies to."""
+        """The columns whose words `score_values` applies to."""
         return self.metrics()
 
     def text_columns(self) -> list[str]:
-        """Those whose texts are read as their lengths."""
+        """The columns whose texts are read as their lengths."""
         return []
 
     def usual_columns(self) -> list[str]:
-        """Those that are read by their names alone, though they hold words."""
+        """The columns that are read by their names alone, though they hold words."""
         return []
 
     def named_columns(self) -> list[str]:
@@ -157,22 +157,21 @@ class TableOptions(Request):
         return [*self.score_columns(), *filter(None, named), *self.conditions()]
 
 
-class FileOptions(TableOptions, LoopRules):
-    metric: Name | None = None
-    """The column or scorer to judge. Needed when there are several."""
-    system_column: Name | None = None
-    """The column that names the system, if it has no usual name; or `file` or `folder`, for a system in each."""
-    task_column: Name | None = None
-    """The column, or key of an item's metadata, that names the benchmark, subject or game. Runs are then a suite."""
+_SystemColumn = Annotated[
+    Name | None,
+    Field(
+        description="The column that names the system, if it has no usual name; or `file` or `folder`, for one in each."
+    ),
+]
+_TaskColumn = Annotated[
+    Name | None,
+    Field(
+        description="The column, or key of an item's metadata, that names the benchmark or game. Runs are then a suite."
+    ),
+]
 
-    def metrics(self) -> list[str]:
-        return _alternatives(self.metric)[: None if "metric" in self.may_list else 1]
 
-    def score_columns(self) -> list[str]:
-        return [*self.metrics(), *(guardrail.name for guardrail in self.guardrails)]
-
-
-class ScoreFileOptions(ComparisonRules, LeaderboardRules, FileOptions, ItemLoopRules):
+class ScoreFileOptions(ComparisonRules, TableOptions):
     """Files of per-item results, and how to read and compare them."""
 
     may_list = ("metric", "filter")
@@ -185,6 +184,8 @@ class ScoreFileOptions(ComparisonRules, LeaderboardRules, FileOptions, ItemLoopR
     """The system to beat. If not given, the first one met. With `candidate_name` it picks one pair."""
     filter: Name | None = None
     """Which of lm-evaluation-harness's filters to read. Of a list with commas, each task takes the first it has."""
+    system_column: _SystemColumn = None
+    task_column: _TaskColumn = None
     layout: Layout | None = None
     """A table's shape. If not given, wide when nothing else explains its several columns of scores."""
     item_column: Name | None = None
@@ -210,14 +211,19 @@ class ScoreFileOptions(ComparisonRules, LeaderboardRules, FileOptions, ItemLoopR
     """How an Inspect sample's epochs become one score, such as `mean` or `pass_at_2`. If not given, the log's way."""
     n_items: PositiveCount | None = None
     """How many items were run, for files that list only the successes."""
+    include_pairs: IncludePairs = True
+    seed: SplitSeed = 0
 
     @field_validator(*may_list, mode="before")
     @classmethod
     def _join_names(cls, given: Any) -> Any:
         return ",".join(given) if isinstance(given, list) and all(isinstance(name, str) for name in given) else given
 
+    def metrics(self) -> list[str]:
+        return _alternatives(self.metric)
+
     def score_columns(self) -> list[str]:
-        return [*super().score_columns(), *filter(None, [self.human_column])]
+        return [*self.metrics(), *(each.name for each in self.guardrails), *filter(None, [self.human_column])]
 
     def usual_columns(self) -> list[str]:
         return [*names.CLUSTER, *names.REPLICATE]
@@ -226,19 +232,23 @@ class ScoreFileOptions(ComparisonRules, LeaderboardRules, FileOptions, ItemLoopR
         return _alternatives(self.filter)
 
 
-class RunFileOptions(SuiteRules, MetricRules, FileOptions, RunRules):
+class RunFileOptions(SuiteRules, MetricRules, RunRules, TableOptions):
     """Tables with one run a row, and how to read and judge them."""
 
+    metric: Name | None = None
+    """The column to judge. Needed when there are several."""
     direction: Direction | None = None  # type: ignore[assignment]
     """Which way is better. It is required, unless the file says so, or the name does, as loss and latency do."""
     baseline_name: Name | None = None
     """The system to beat. Trackers list runs newest first, so it is required, but for a `target` or a loop's log."""
+    system_column: _SystemColumn = None
+    task_column: _TaskColumn = None
     seed_column: Name | None = None
     """The column that holds the seed, if it is not named `seed`."""
     terminal_column: Name | None = None
     """The column that says how a run ended, if it has no usual name."""
     good_endings: Names
-    """More words in that column that mean a run ended well. Commas may part them."""
+    """More words in `terminal_column` that mean a run ended well. Commas may part them."""
     missing: Missing = Missing.ERROR
     """With `drop`, runs that failed are left out, and so are paired runs that have no partner. The result warns."""
 
@@ -254,6 +264,14 @@ class RunFileOptions(SuiteRules, MetricRules, FileOptions, RunRules):
 
     @across_fields
     def _check_suite(self) -> None:
-        changed = [name for name, field in SuiteRules.model_fields.items() if getattr(self, name) != field.default]
-        if changed and self.task_column is None:
-            raise Refusal.at(f"/{changed[0]}", "Applies to runs on several tasks; set `task_column` too")
+        if self.task_column is None:
+            self.refuse_unused(SuiteRules.model_fields, "runs on several tasks", "set `task_column` too")
+
+    def metrics(self) -> list[str]:
+        return [self.metric] if self.metric else []
+
+    def score_columns(self) -> list[str]:
+        return [*self.metrics(), *(each.name for each in self.guardrails)]
+
+
+FileOptions = ScoreFileOptions | RunFileOptions

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 
 from evalverdict.contract.limits import MIB, Limits
 from evalverdict.contract.results import Caveat
+from evalverdict.designs.scores import Missing
 from evalverdict.readers.battles.options import BattleFileOptions
 from evalverdict.readers.options import RunFileOptions, ScoreFileOptions, TableOptions
 from evalverdict.readers.source import Source
 from evalverdict.readers.tables import names
 from evalverdict.readers.tables.reducers import named_reducer
-from evalverdict.scores.scores import Missing
 
 
 @dataclass
@@ -18,6 +18,8 @@ class Reading:
     options: TableOptions
     warnings: list[Caveat] = field(default_factory=list)
     """Those that belong to no one table."""
+    unused: dict[str, str] = field(default_factory=lambda: {"sheet": "workbooks", "records": "JSON objects"})
+    """The options that only some formats obey, with those formats, until a file of one is read."""
     bytes_read: int = 0
     cells_read: int = 0
     rows_read: int = 0

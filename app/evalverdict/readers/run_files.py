@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-import evalverdict
+from evalverdict.analyses.files import FilesRead
 from evalverdict.analyses.verdicts.runs import VerdictRequest, judge
 from evalverdict.analyses.verdicts.suites.request import SuiteRequest, SuiteRules
 from evalverdict.analyses.verdicts.suites.suite import judge_suite
+from evalverdict.contract import notebooks
 from evalverdict.contract.endings import Ending, ending_of
 from evalverdict.contract.fields import MAX_NAME_LENGTH
 from evalverdict.contract.limits import Limits
@@ -20,6 +21,7 @@ from evalverdict.contract.text import listing, quoted
 from evalverdict.decision.criteria import Direction, MetricRules, RunRules
 from evalverdict.decision.metric_names import asking_direction, direction_by_name, readings_of
 from evalverdict.decision.verdict import Verdict
+from evalverdict.designs.scores import Missing
 from evalverdict.readers.battles.misplaced import pointing_to_battles
 from evalverdict.readers.calls import takes_paths
 from evalverdict.readers.formats.reading import read_tables
@@ -33,7 +35,6 @@ from evalverdict.readers.tables import loops, names, roles, run_rows
 from evalverdict.readers.tables.placeholders import check_no_placeholder
 from evalverdict.readers.tables.rows import selected
 from evalverdict.readers.tables.table import Table
-from evalverdict.scores.scores import Missing
 
 
 class JudgedRuns(NamedTuple):
@@ -44,13 +45,17 @@ class JudgedRuns(NamedTuple):
     def __repr__(self) -> str:
         return f"JudgedRuns(verdict={self.verdict!r}, ...)"
 
-    def _repr_html_(self) -> str:
-        return evalverdict.report_html(self.verdict, self.request, fragment=True)
+    def _repr_html_(self) -> str | None:
+        return notebooks.html_of(self.verdict, self.request) if notebooks.html_of else None
 
 
 @takes_paths
 def judge_files(sources: Sequence[Source], options: RunFileOptions, limits: Limits) -> JudgedRuns:
     """Reads tables with one run a row. Returns the verdict, the request that was made, and the two systems' names."""
+    return read_and_judge(sources, options, limits)[0]
+
+
+def read_and_judge(sources: Sequence[Source], options: RunFileOptions, limits: Limits) -> tuple[JudgedRuns, FilesRead]:
     reading = Reading(limits, options)
     with pointing_to_battles(read_tables(sources, reading), reading) as read:
         return _judged(
@@ -58,7 +63,7 @@ def judge_files(sources: Sequence[Source], options: RunFileOptions, limits: Limi
         )
 
 
-def _judged(tables: list[RunTable], options: RunFileOptions, reading: Reading) -> JudgedRuns:
+def _judged(tables: list[RunTable], options: RunFileOptions, reading: Reading) -> tuple[JudgedRuns, FilesRead]:
     limits = reading.limits
     from_loop = all(each.table.loop for each in tables)
     systems = list(dict.fromkeys(name for each in tables for name in each.systems.unique(maintain_order=True)))
@@ -109,7 +114,7 @@ def _judged(tables: list[RunTable], options: RunFileOptions, reading: Reading) -
         metrics=(name for each in tables for name in each.metric_names()),
         tasks=(task.name for task in verdict.tasks or ()),
     )
-    return JudgedRuns(verdict.in_context(read=scope), request, (sides.get("baseline", "target"), sides["candidate"]))
+    return JudgedRuns(verdict, request, (sides.get("baseline", "target"), sides["candidate"])), scope
 
 
 def _verdict(request: VerdictRequest) -> Verdict:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from evalverdict.contract.context import FilesRead
+from evalverdict.analyses.files import FilesRead
 from evalverdict.readers.battles.options import BattleFileOptions
 from evalverdict.readers.options import RunFileOptions, ScoreFileOptions
 from evalverdict.readers.samples.filters import filters_in

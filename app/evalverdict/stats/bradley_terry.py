@@ -9,8 +9,8 @@ from scipy import linalg, special
 
 from evalverdict.stats.distributions import t_p_value
 from evalverdict.stats.numerics import Floats, Ints, Numeric
+from evalverdict.stats.satterthwaite import Error
 from evalverdict.stats.schedule import Schedule
-from evalverdict.stats.shares import Error
 
 ELO_POINTS, MEAN_RATING = 400 / math.log(10), 1000.0
 # Where the likelihood has no peak, each of Newton's steps adds about 1 to the log odds, and rounding hides it at 37.

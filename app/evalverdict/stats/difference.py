@@ -3,10 +3,10 @@
 import math
 from abc import ABC, abstractmethod
 
-from evalverdict.stats.design import Design
 from evalverdict.stats.detectable import clearing
 from evalverdict.stats.distributions import z_critical
 from evalverdict.stats.numerics import TINIEST, Bounds, at_most
+from evalverdict.stats.sizes import Sizes
 
 
 class DifferenceTest(ABC):
@@ -23,7 +23,7 @@ class DifferenceTest(ABC):
     """Whether only the items on which two systems differ give it power."""
     exact: bool = False
     """Whether the metric has no noise, so that more data would change nothing."""
-    design: Design | None = None
+    sizes: Sizes | None = None
     """None when all the data are one sample, which grows as a whole."""
     side_errors: tuple[float, float] | None = None
     """The standard errors of the baseline's and the candidate's mean, where the test does not take their own."""
@@ -47,7 +47,7 @@ class DifferenceTest(ABC):
 
     def information_growth(self, growth: float) -> float:
         """By what factor the estimate's variance falls with `growth` times the data."""
-        return growth if self.design is None else self.design.grown(growth).information / self.design.information
+        return growth if self.sizes is None else self.sizes.grown(growth).information / self.sizes.information
 
     def half_width_after(self, growth: float, alpha: float) -> float:
         """About how wide half of the interval will be with `growth` times the data."""

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from evalverdict.stats.averaging import Averaging
+from evalverdict.stats.influence import Estimate
 from evalverdict.stats.numerics import Floats
-from evalverdict.stats.share_tests import Averaged
-from evalverdict.stats.shares import Averaging
 
 _FEW_STRATA, _VERY_FEW_STRATA = 20, 5
 
@@ -27,7 +27,7 @@ def _kept(values: Floats, weights: Floats, cut: float) -> Floats:
     return np.where(kept > 1e-9 * weights, kept, 0.0)
 
 
-def interquartile_mean(values: Floats, averaging: Averaging, cut: float) -> Averaged:
+def interquartile_mean(values: Floats, averaging: Averaging, cut: float) -> Estimate:
     """The trimmed mean, with the winsorized values and the factors that give its error. For one stratum it is Yuen's.
 
     With few strata, whole ones lie at a cut, where winsorizing hides their noise. The cuts for the variance then move
@@ -39,4 +39,4 @@ def interquartile_mean(values: Floats, averaging: Averaging, cut: float) -> Aver
     factor = math.sqrt(max(n * (n - 1) / (kept * (kept - 1)), 4 if few and cut else 1))
     degrees = (kept - 1) / max(n - 1, 1) if strata < _VERY_FEW_STRATA else 1.0
     estimate = float(np.average(values, weights=_kept(values, weights, cut)))
-    return Averaged(np.clip(values, middle.min(), middle.max()), averaging, estimate, factor, degrees)
+    return Estimate(estimate, np.clip(values, middle.min(), middle.max()), averaging, factor, degrees)

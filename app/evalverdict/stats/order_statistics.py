@@ -5,10 +5,11 @@ import math
 import numpy as np
 from scipy import special
 
+from evalverdict.stats.averaging import Averaging
 from evalverdict.stats.clusters import Clusters
 from evalverdict.stats.distributions import t_critical, z_critical
+from evalverdict.stats.influence import Estimate
 from evalverdict.stats.numerics import Bounds, Floats, first_true
-from evalverdict.stats.shares import Averaging
 
 
 def quantile_bounds(values: Floats, level: float, alpha: float, clusters: Clusters | None = None) -> Bounds | None:
@@ -47,7 +48,7 @@ def _effective_size(values: Floats, level: float, alpha: float, clusters: Cluste
         return 0
     sizes = [float(n)]
     for below in ((values <= np.quantile(values, each)).astype(float) for each in (level, 0.5)):
-        error = averaging.error(averaging.shares(below)).standard_error
+        error = Estimate.of(below, averaging).error().standard_error
         sizes += [below.var(ddof=1) / error**2] if error else []
     size = min(sizes) if len(sizes) > 1 else 1 / averaging.concentration
     return math.floor(size * (z_critical(alpha) / t_critical(alpha, averaging.degrees)) ** 2)

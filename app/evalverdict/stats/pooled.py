@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from scipy import special
 
-from evalverdict.stats.design import Design
 from evalverdict.stats.difference import DifferenceTest
 from evalverdict.stats.moments import Moments
 from evalverdict.stats.numerics import Bounds
 from evalverdict.stats.rounding import written_sd
+from evalverdict.stats.sizes import Sizes
 from evalverdict.stats.ttest import TTest
 
 # A sample is far noisier than the rest when its variance is this many times theirs, and an F-test agrees.
@@ -58,14 +58,14 @@ def far_steadier(samples: Sequence[Moments], tolerance: float, known: Spread) ->
     return bool(ratio * _FAR_ABOVE <= 1 and special.fdtr(degrees, known.degrees_of_freedom, ratio) <= _FALSE_CALMS)
 
 
-class PooledT(TTest):
-    """From both sides' runs, or from one sample: paired differences, or the runs that are held against a target.
+class PooledTest(TTest):
+    """A t-test on both sides' runs, or on one sample: paired differences, or the runs that are held against a target.
 
     A sample keeps its own SD where that is above the pooled one, so that a noisier candidate cannot hide in the pool.
     If it is far above, the others say nothing of it, and it keeps its own degrees of freedom too.
     """
 
-    design: Design
+    sizes: Sizes
 
     def __init__(
         self,
@@ -89,16 +89,16 @@ class PooledT(TTest):
             difference, error if degrees else None, degrees, constant=constant, skewed=skewed and not constant
         )
         # In units of one run's variance. A difference of two runs has twice that, and a lone sample counts alike.
-        self.design = Design(tuple(sample.n for sample in samples), (1, 1) if len(samples) == 2 else (2,))
+        self.sizes = Sizes(tuple(sample.n for sample in samples), (1, 1) if len(samples) == 2 else (2,))
         if len(samples) == 2:
             self.side_errors = errors[0], errors[1]
 
     @property
     def information(self) -> float:
-        return self.design.information
+        return self.sizes.information
 
     def degrees_after(self, growth: float) -> float:
-        return self.degrees_of_freedom + sum(self.design.grown(growth).sizes) - sum(self.design.sizes)
+        return self.degrees_of_freedom + sum(self.sizes.grown(growth).units) - sum(self.sizes.units)
 
 
 class Exact(DifferenceTest):

@@ -1,25 +1,31 @@
-"""A few trusted labels, fitted to a judge's scores, and their shares of the error of the fit's mean.
+"""A few trusted labels, fitted to a judge's scores, and their influences on the fit's mean.
 
 This is the survey's regression estimator, which prediction-powered inference reaches by tuning its weight on the
 judge (Angelopoulos, Duchi and Zrnic 2023; Mozer 2026, arXiv:2603.19160).
 """
 
 import math
+from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
+from evalverdict.stats.influence import Estimate
 from evalverdict.stats.moments import norm
 from evalverdict.stats.numerics import ROUNDING, Floats, Numeric, magnitude_of, smallest_gap
+from evalverdict.stats.satterthwaite import Error, combined_degrees
 
 # A label with all but this much leverage lies on the line whatever its value, and shows nothing of its noise.
 _ALONE = 1e-9
-# Found by simulation: with this part of the labels off the line, the residuals show their own noise.
+# With this part of the labels off the line, the residuals show their own noise: see the study "Judge: ratings".
 _RARE = 0.25
 
 
-def length_of(shares: Floats) -> float:
-    return norm(shares, magnitude_of(shares))
+def length_of(influences: Floats) -> float:
+    """The root of the sum of squares, which is the standard error if they are independent."""
+    return norm(influences, magnitude_of(influences))
 
 
 class Line:
@@ -48,6 +54,7 @@ class Line:
         return (scores - self._centre) / self._spread
 
     def at(self, scores: Floats) -> Floats:
+        """The labels that the line foretells for these scores."""
         return np.asarray(self._level + self._slope * self._standardised(scores))
 
     def _pulls(self, score: float) -> Floats:
@@ -59,18 +66,18 @@ class Line:
         """The residuals, corrected for their leverage (HC2: MacKinnon and White 1985)."""
         return np.where(self._freedom > _ALONE, self._residuals / np.sqrt(np.maximum(self._freedom, _ALONE)), 0.0)
 
-    def shares(self, score: float) -> Floats:
-        """Each label's share of the error of the line's value at this score."""
+    def influences(self, score: float) -> Floats:
+        """Each label's influence on the line's value at this score."""
         return self._pulls(score) * self.deviations
 
     def hidden_error(self, score: float) -> float:
-        """That of a label which alone sets the slope. It is taken to be as noisy as the others."""
+        """The error that comes from a label which alone sets the slope. It is taken to be as noisy as the others."""
         alone = self._freedom <= _ALONE
         noise = length_of(self.deviations) / math.sqrt(int((~alone).sum()) or 1)
         return noise * length_of(self._pulls(score) * alone)
 
-    def shares_without_judge(self) -> Floats:
-        """Of the error of the labels' own mean."""
+    def influences_without_judge(self) -> Floats:
+        """Each label's influence on the labels' own mean."""
         return np.asarray(self.weights * (self.labels - self._level) / np.sqrt(np.maximum(1 - self.weights, _ALONE)))
 
     def rare_step(self) -> float:
@@ -87,3 +94,46 @@ def unseen_error(sizes: Floats) -> float:
     largest = magnitude_of(sizes)
     squares = (sizes / (largest or 1.0)) ** 2
     return largest and largest * math.sqrt(2 * (squares**2).sum() / squares.sum())
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Corrected(Estimate):
+    """A judge's mean, corrected by the labels that are its `values`."""
+
+    of_cells: Floats
+    unshared_error: float
+    """The error that no cell's influence shows, and that no partner shares."""
+    label_degrees: Floats
+    """The labels' degrees of freedom in each stratum, and last in the whole, since strata may share clusters."""
+    fewest_labels: int
+    has_enough: bool
+    has_skewed_misses: bool
+
+    @property
+    def testable(self) -> bool:
+        return self.has_enough
+
+    @property
+    def concentration(self) -> float:
+        return 1 / max(self.fewest_labels, 1)
+
+    @property
+    def degrees(self) -> float:
+        return float(self.label_degrees[-1])
+
+    def influences(self) -> Floats:
+        return self.of_cells
+
+    def error_of_squares(
+        self, squares: Floats, whole: Numeric, unit: float, partners: Iterable[Self] | None = None
+    ) -> Error:
+        unshared: Numeric = self.unshared_error
+        degrees = self.label_degrees
+        if others := list(partners or ()):
+            unshared = np.hypot(unshared, [other.unshared_error for other in others])
+            degrees = np.minimum(degrees, [other.label_degrees for other in others])
+        combined = combined_degrees(squares, degrees[..., :-1], degrees[..., -1])
+        return Error(np.hypot(unit * np.sqrt(whole), unshared), np.minimum(combined, degrees[..., -1]))
+
+    def skewed(self, influences: Floats, *partners: Self) -> bool:
+        return any(side.has_skewed_misses for side in (self, *partners))

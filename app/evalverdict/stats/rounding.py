@@ -18,7 +18,7 @@ def rounding_sd(columns: Sequence[Values], tolerance: float, *, in_logs: bool = 
     """A side that varies shows the metric's step as its smallest gap. Constant sides show only how they are written."""
     if any(np.ptp(column) > tolerance for column in columns):
         return smallest_gap(columns, tolerance) * ROUNDING_SD
-    gap = abs(columns[-1][0] - columns[0][0])
+    gap = float(abs(columns[-1][0] - columns[0][0]))
     return written_sd(np.array([column[0] for column in columns]), gap * (gap > tolerance), in_logs=in_logs)
 
 

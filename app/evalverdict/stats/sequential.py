@@ -8,6 +8,7 @@ from scipy import special
 from evalverdict.stats.detectable import clearing
 from evalverdict.stats.difference import DifferenceTest
 from evalverdict.stats.numerics import Bounds, Floats, find_root, first_true
+from evalverdict.stats.skew import discounted, long_reach
 from evalverdict.stats.ttest import TTest
 
 _LARGEST_LOG = math.log(1e300)
@@ -28,17 +29,25 @@ def _k(information: float) -> float:
 class MixtureT(TTest):
     """A t-test mixed over a true difference with 8 times one run's variance (Lai 1976; Wang and Ramdas 2025).
 
-    For pairs that is an effect size of N(0, 4). Pooled runs and known noise only add degrees of freedom.
+    For pairs that is an effect size of N(0, 4). Pooled runs and known noise only add degrees of freedom. With the
+    estimate's `skewness`, the test asks for more on the side of the long tail.
     """
 
-    def __init__(self, fixed: TTest) -> None:
+    def __init__(self, fixed: TTest, skewness: float = 0.0) -> None:
         degrees = fixed.degrees_of_freedom
         super().__init__(fixed.difference, fixed.standard_error, degrees, constant=fixed.constant, skewed=fixed.skewed)
-        self._fixed, self.design, self.side_errors = fixed, fixed.design, fixed.side_errors
+        self._fixed, self._skewness, self.sizes, self.side_errors = fixed, skewness, fixed.sizes, fixed.side_errors
         if self.statistic is not None:
-            k, squared = _k(fixed.information), min(abs(self.statistic), 1e100) ** 2 / degrees
+            k, squared = _k(fixed.information), discounted(self.statistic, skewness) ** 2 / degrees
             log_e = (degrees + 1) / 2 * (math.log1p(squared) - math.log1p(squared / k)) - math.log(k) / 2
             self.e_value, self.p_value = _evidence(log_e)
+
+    def invert(self, alpha: float) -> Bounds | None:
+        if self.standard_error is None or (critical := self.critical_value(alpha)) is None:
+            return None
+        reach = long_reach(critical, self._skewness) if self._skewness else critical
+        below, above = (critical, reach) if self._skewness > 0 else (reach, critical)
+        return self.difference - below * self.standard_error, self.difference + above * self.standard_error
 
     def degrees_after(self, growth: float) -> float:
         return self._fixed.degrees_after(growth)
@@ -54,7 +63,7 @@ class MixtureT(TTest):
 
     def size_to_bound(self, n: int, alpha: float) -> int:
         # Where `n` counts items, the units may be clusters of them.
-        units = int(min(self.design.sizes) if self.design else self.degrees_of_freedom + 1)
+        units = int(min(self.sizes.units) if self.sizes else self.degrees_of_freedom + 1)
         fewest = first_true(lambda total: self.could_be_significant(total / units, alpha), units, 1000) or 1000
         return math.ceil(fewest * n / units)
 

@@ -3,7 +3,6 @@
 import math
 import operator
 
-from evalverdict.stats.design import Design
 from evalverdict.stats.detectable import POWER
 from evalverdict.stats.difference import DifferenceTest
 from evalverdict.stats.distributions import t_critical, t_p_value
@@ -11,6 +10,7 @@ from evalverdict.stats.moments import misleading_skew, moments
 from evalverdict.stats.numerics import ROUNDING, TINIEST, Bounds, Values, at_least
 from evalverdict.stats.power import detectable_noncentrality
 from evalverdict.stats.rounding import rounding_sd
+from evalverdict.stats.sizes import Sizes
 
 _FEWEST_TO_TRUST = 5
 
@@ -27,14 +27,24 @@ class TTest(DifferenceTest):
         constant: bool = False,
         skewed: bool = False,
     ) -> None:
-        self.difference, self.standard_error, self.degrees_of_freedom = difference, standard_error, degrees_of_freedom
+        # NumPy's own floats would spread to every figure that is made of these.
+        self.difference, self.degrees_of_freedom = float(difference), float(degrees_of_freedom)
+        self.standard_error = None if standard_error is None else float(standard_error)
         self.constant, self.skewed = constant, skewed
-        self.statistic = None if standard_error is None else difference / (standard_error or TINIEST)
+        self.statistic = None if self.standard_error is None else self.difference / (self.standard_error or TINIEST)
         self.p_value = None if self.statistic is None else float(t_p_value(self.statistic, degrees_of_freedom))
 
     def revised(self, standard_error: float | None, degrees_of_freedom: float) -> "TTest":
+        """The same test with another error."""
         test = TTest(self.difference, standard_error, degrees_of_freedom, constant=self.constant, skewed=self.skewed)
-        test.design = self.design
+        test.sizes = self.sizes
+        return test
+
+    def guarded(self, unseen: float) -> "TTest":
+        """The same test with a further error for values that were not drawn, in place of that of rounding."""
+        seen = 0.0 if self.constant else self.standard_error or 0.0
+        test = TTest(self.difference, math.hypot(seen, unseen), self.degrees_of_freedom)
+        test.sizes = self.sizes
         return test
 
     @property
@@ -128,7 +138,7 @@ def welch_t(
         largest = rounding_sd([baseline, candidate], tolerance, in_logs=in_logs)
     skewed = not constant and (misleading_skew(baseline, first) or misleading_skew(candidate, second))
     test = TTest(difference, largest * math.sqrt(sum(shares)), degrees_of_freedom, constant=constant, skewed=skewed)
-    test.design = Design((first.n, second.n), (shares[0] * first.n, shares[1] * second.n))
+    test.sizes = Sizes((first.n, second.n), (shares[0] * first.n, shares[1] * second.n))
     if borrows:
         test.side_errors = largest * math.sqrt(shares[0]), largest * math.sqrt(shares[1])
     return test

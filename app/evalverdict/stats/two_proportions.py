@@ -7,10 +7,10 @@ import numpy as np
 from scipy import special
 
 from evalverdict.stats.counts import CountTest, score_low_end
-from evalverdict.stats.design import Design
 from evalverdict.stats.distributions import z_p_value
 from evalverdict.stats.melded import Beta, difference_quantile
 from evalverdict.stats.numerics import Numeric, at_most, find_root
+from evalverdict.stats.sizes import Sizes
 
 
 class Group(NamedTuple):
@@ -60,12 +60,12 @@ def fisher_p_value(baseline: Group, candidate: Group) -> float:
 
 
 class _TwoProportions(CountTest):
-    design: Design
+    sizes: Sizes
 
     def __init__(self, baseline: Group, candidate: Group, unit: float = 1.0) -> None:
         self.baseline, self.candidate, self.unit = baseline, candidate, unit
         self.n = min(baseline.n, candidate.n)
-        self.design = Design((baseline.n, candidate.n), (1, 1))
+        self.sizes = Sizes((baseline.n, candidate.n), (1, 1))
         self.difference = unit * (candidate.rate - baseline.rate)
         self.standard_error = unit * math.sqrt(sum(group.variance_at(group.rate) for group in (baseline, candidate)))
 
@@ -104,7 +104,7 @@ class FisherExact(_TwoProportions):
         self.p_value = fisher_p_value(baseline, candidate)
 
     def could_be_significant(self, growth: float, alpha: float) -> bool:
-        smaller, larger = sorted(self.design.grown(growth).sizes)
+        smaller, larger = sorted(self.sizes.grown(growth).units)
         return bool(at_most(2 / special.binom(smaller + larger, smaller), alpha))
 
     def _low_end(self, alpha: float, *, swapped: bool) -> float:

@@ -179,7 +179,9 @@ def test_a_form_may_be_gzipped_too(client):
     assert answer.json()["systems"][0]["estimate"] == 0.5
 
 
-@pytest.mark.parametrize("body", [b"{}", gzip.compress(b"{}")[:-3], gzip.compress(b"{}")[:10] + b"\xff" * 9])
+@pytest.mark.parametrize(
+    "body", [b"{}", gzip.compress(b"{}", mtime=0)[:-3], gzip.compress(b"{}", mtime=0)[:10] + b"\xff" * 9]
+)
 def test_broken_gzip_is_named(client, body):
     answer = client.post("/v1/comparisons", content=body, headers={"Content-Encoding": "gzip"})
     assert (answer.status_code, "not whole gzip" in answer.json()["detail"]) == (400, True)

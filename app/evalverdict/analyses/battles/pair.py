@@ -8,7 +8,8 @@ from evalverdict.analyses.battles.table import Battles
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.results import Caveat, caveat
 from evalverdict.contract.text import listing, number, p_label, quoted
-from evalverdict.decision.baselines import names_a_baseline
+from evalverdict.decision.baselines import NAME_A_PAIR, names_a_baseline
+from evalverdict.decision.criteria import LoopRules
 from evalverdict.decision.overruling import heed_doubts
 from evalverdict.decision.verdict import Outcome, Verdict
 from evalverdict.stats.bradley_terry import ELO_POINTS, BradleyTerry
@@ -17,7 +18,7 @@ from evalverdict.stats.numerics import Flags, at_most
 
 Rows = tuple[int, int]
 """The baseline's and the candidate's."""
-_FOR_A_VERDICT = ("improvement_threshold", "sequential", "max_n")
+_FOR_A_VERDICT = (*LoopRules.model_fields, "improvement_threshold")
 
 
 def chosen_pair(battles: Battles, rules: BattleRules) -> Rows | None:
@@ -31,10 +32,7 @@ def chosen_pair(battles: Battles, rules: BattleRules) -> Rows | None:
         return baseline, 1 - baseline
     if candidate is not None:
         raise Refusal.at("/baseline_name", "Among more than two systems a candidate needs one; name the one to beat")
-    if rules.sequential:
-        raise Refusal.at(
-            "/sequential", "Applies to the verdict on two systems; set `baseline_name` and `candidate_name`"
-        )
+    rules.refuse_unused(_FOR_A_VERDICT, "the verdict on two systems", NAME_A_PAIR)
     return None
 
 
@@ -42,9 +40,7 @@ def judged_pair(
     battles: Battles, fit: BradleyTerry, pair: Rows | None, rules: BattlesRequest, *, position_bias: bool
 ) -> tuple[WinShare | None, Verdict | None, list[Caveat]]:
     if pair is None:
-        unused = (name for name in _FOR_A_VERDICT if getattr(rules, name))
-        message = "applies to the verdict on two systems. Name a pair to use it."
-        return None, None, [caveat("unused_option", f"`{name}` {message}") for name in unused]
+        return None, None, []
     first, second = battles.schedule.first, battles.schedule.second
     names = battles.names[pair[0]], battles.names[pair[1]]
     direct = np.isin(first, pair) & np.isin(second, pair)

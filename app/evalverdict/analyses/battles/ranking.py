@@ -10,11 +10,10 @@ from evalverdict.analyses.battles.shares import WinShare, share_of
 from evalverdict.analyses.battles.table import Battles
 from evalverdict.analyses.battles.weaknesses import position_caveats, prior_caveats, size_caveats
 from evalverdict.analyses.corrections import Correction
-from evalverdict.analyses.ranking_summary import Place, correction_in_words, ranking_summary
+from evalverdict.analyses.ranking_summary import Placing, correction_in_words, ranking_summary
 from evalverdict.analyses.rankings import Family, Gap, Pair, Standings, ranks_of
 from evalverdict.contract.calls import takes_fields
-from evalverdict.contract.context import WithContext
-from evalverdict.contract.results import Interval, Record, interval_of
+from evalverdict.contract.results import Interval, Record, Result, interval_of
 from evalverdict.contract.text import counted
 from evalverdict.decision.verdict import Verdict
 from evalverdict.stats.bradley_terry import ELO_POINTS, MEAN_RATING, BradleyTerry
@@ -34,7 +33,7 @@ class BattleRow(Record):
     rating: float
     """On the Elo scale, with a mean of 1000. A lead of 100 points is a share of 64%."""
     standard_error: float | None
-    """Of its distance from the mean rating; null with one battle or cluster."""
+    """The standard error of its distance from the mean rating; null with one battle or cluster."""
     interval: Interval | None
     """Where the true rating lies. To tell two systems apart, read `pairs` or the rank ranges."""
     rank: int
@@ -64,7 +63,7 @@ class Effect(Record):
     """Where the true effect lies."""
 
 
-class BattleRanking(WithContext):
+class BattleRanking(Result):
     """Systems in the order of their ratings."""
 
     summary: str = ""
@@ -95,6 +94,8 @@ class BattleRanking(WithContext):
     """The candidate's share of its direct battles with the baseline. It needs two systems, or both named."""
     comparison: Verdict | None = None
     """The verdict on those battles. Its `difference` is wins minus losses, over the battles."""
+    shuffled: bool = False
+    """Whether voters saw the two answers in an order that the file does not give, as in AlpacaEval."""
 
 
 def _effects(battles: Battles, fit: BradleyTerry, alpha: float) -> list[Effect]:
@@ -136,7 +137,9 @@ def _gap_bounds(fit: BradleyTerry, first: Ints, second: Ints, gaps: Floats, alph
 
 
 def _summary(rows: list[BattleRow], n_battles: int, correction: Correction, n_pairs: int) -> str:
-    places = [Place(row.name, row.rating, row.interval, row.rank, row.rank_high, row.against_baseline) for row in rows]
+    places = [
+        Placing(row.name, row.rating, row.interval, row.rank, row.rank_high, row.against_baseline) for row in rows
+    ]
     tests = correction_in_words(correction, n_pairs)
     return ranking_summary(places, counted(n_battles, "battle"), tests, figure="a rating of ")
 

@@ -8,17 +8,18 @@ from pydantic import Field
 from evalverdict.analyses.corrections import Correction
 from evalverdict.analyses.rankings import pair_bytes, pair_count
 from evalverdict.contract.checks import same_length
-from evalverdict.contract.fields import Flag, Id, Ids, Name, NullableScoreList, ScoreList, Size
+from evalverdict.contract.fields import Flag, Ids, Level, Name, NullableScoreList, ScoreList, Size
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import Refusal, pointer_to
-from evalverdict.contract.requests import AtAlpha, across_fields
-from evalverdict.decision.criteria import Looks
-from evalverdict.scores.scores import Missing
+from evalverdict.contract.requests import across_fields
+from evalverdict.decision.criteria import LoopRules
+from evalverdict.designs.scores import Missing
 
 POSITION, MOST_COVARIATES = "position", 20
 
 
-class BattleRules(Looks, AtAlpha):
+class BattleRules(LoopRules):
+    alpha: Level = 0.05
     correction: Correction = Correction.HOLM
     """The correction for testing many pairs."""
     baseline_name: Name | None = None
@@ -31,8 +32,6 @@ class BattleRules(Looks, AtAlpha):
     """What becomes of a battle with a null outcome: `error`, or `drop`."""
     include_pairs: Flag = True
     """Whether to return every pair's test."""
-    hypothesis_id: Id | None = None
-    """Comes back in the verdict, as given."""
     improvement_threshold: Size = 0.0
     """The smallest lead that matters to the verdict, in wins minus losses a battle. A win rate of 55% is 0.1."""
 

@@ -7,8 +7,8 @@ from evalverdict.contract.fields import MAX_NAME_LENGTH
 from evalverdict.contract.refusal import Refusal, pointer_to
 from evalverdict.contract.results import Caveat, caveat
 from evalverdict.contract.text import counted, listing, quoted
-from evalverdict.scores.ids import Vocabulary
-from evalverdict.scores.scores import Missing
+from evalverdict.designs.ids import Vocabulary
+from evalverdict.designs.scores import Missing
 from evalverdict.stats.bradley_terry import first_confounded
 from evalverdict.stats.numerics import Flags, Ints, magnitude_of
 from evalverdict.stats.schedule import Schedule

@@ -2,9 +2,10 @@
 
 from evalverdict.contract.results import Caveat, Interval, Record, caveat, interval_of
 from evalverdict.contract.text import listing
-from evalverdict.scores.alignment import by_metric
-from evalverdict.scores.item_tests import paired_test, unpaired_test
-from evalverdict.scores.system import System
+from evalverdict.designs.alignment import by_metric
+from evalverdict.designs.items import Items
+from evalverdict.designs.system import System
+from evalverdict.methods.choice import measure
 
 
 class MetricComparison(Record):
@@ -36,13 +37,12 @@ def further_columns(
             columns[name] = MetricComparison(baseline_mean=first, candidate_mean=second)
             continue
         matched = paired_replicates and pair[0].shares_replicates(pair[1])
-        chosen = paired_test(*pair, paired_replicates=matched) if paired else unpaired_test(*pair)
-        first, second = (chosen.summary(system).mean for system in pair)
+        measured = measure(Items(pair[0], pair[1], paired=paired, paired_replicates=matched))
         columns[name] = MetricComparison(
-            baseline_mean=first,
-            candidate_mean=second,
-            difference=chosen.test.difference,
-            interval=interval_of(chosen.test.bounds(alpha), 1 - alpha),
+            baseline_mean=measured.baseline.own.mean,
+            candidate_mean=measured.candidate.own.mean,
+            difference=measured.test.difference,
+            interval=interval_of(measured.test.bounds(alpha), 1 - alpha),
         )
     message = (
         f"Some samples have no {listing(incomplete)}; those figures are of the rest. Record them for every sample."

@@ -8,8 +8,8 @@ from evalverdict.contract.results import Caveat, caveat
 from evalverdict.contract.scale import Scale
 from evalverdict.contract.text import digits_to_tell_apart, number, quoted
 from evalverdict.decision.verdict import Outcome, Verdict
-from evalverdict.scores.judged import Judged
-from evalverdict.scores.system import System
+from evalverdict.designs.judged import Judged
+from evalverdict.designs.system import System
 from evalverdict.stats.moments import correlation, moments
 
 
@@ -31,7 +31,7 @@ def judge_caveats(
 
 
 def correlation_between(baseline: System, candidate: System) -> float | None:
-    """Of the item means. For a corrected judge it is that of the labels, on the items that have both."""
+    """The correlation of the item means; for a corrected judge, that of the labels on the items that have both."""
     columns = [baseline.item_means, candidate.item_means]
     if not (isinstance(baseline, Judged) and isinstance(candidate, Judged)):
         return correlation((columns[0], baseline.summary), (columns[1], candidate.summary))

@@ -2,18 +2,18 @@
 
 from typing import Any
 
-from evalverdict.analyses.comparisons.rules import ComparisonRules, ItemLoopRules
+from evalverdict.analyses.comparisons.rules import ComparisonRules
 from evalverdict.contract.fields import Name
 from evalverdict.contract.limits import Workload, combined
 from evalverdict.contract.refusal import Refusal, pointer_to
 from evalverdict.contract.requests import across_fields
 from evalverdict.contract.text import listing
-from evalverdict.scores.scores import Missing, Scores, as_system, count_tasks
+from evalverdict.designs.scores import Missing, Scores, as_system, count_tasks
+from evalverdict.designs.traits import Trait
+from evalverdict.methods.choice import check_options
 
-NO_SEQUENTIAL_JUDGE = "A judge that `human_scores` correct has no sequential test; plan a fixed size"
 
-
-class ComparisonRequest(ComparisonRules, ItemLoopRules):
+class ComparisonRequest(ComparisonRules):
     """Two systems' scores."""
 
     baseline: Scores
@@ -40,13 +40,14 @@ class ComparisonRequest(ComparisonRules, ItemLoopRules):
         return self.baseline.simulated or self.candidate.simulated
 
     def sides_with_column(self) -> list[str]:
-        """Those whose `metrics` have the column that `metric` names. The default names none."""
+        """The sides whose `metrics` have the column that `metric` names. The default names none."""
         return [
             name for name, side in self.sides.items() if self.metric != "score" and self.metric in (side.metrics or {})
         ]
 
     @across_fields
-    def _check_paired_replicates(self) -> None:
+    def _check_options(self) -> None:
+        check_options(Trait.ITEMS, self)
         if self.paired_replicates and not self.paired:
             raise Refusal.at("/paired_replicates", "Needs `paired: true`; leave it out when the items differ")
 
@@ -69,10 +70,7 @@ class ComparisonRequest(ComparisonRules, ItemLoopRules):
 
     @across_fields
     def _check_labels(self) -> None:
-        if all(side.human_scores is None for side in self.sides.values()):
-            return
-        self.check_one_look_will_do(NO_SEQUENTIAL_JUDGE)
-        if self.sides_with_column():
+        if any(side.human_scores is not None for side in self.sides.values()) and self.sides_with_column():
             message = "Names a column of `metrics`, and `human_scores` are labels for `scores`; leave one of them out"
             raise Refusal.at("/metric", message)
 

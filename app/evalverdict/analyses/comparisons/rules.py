@@ -2,38 +2,35 @@
 
 from typing import Annotated
 
+from pydantic import Field
+
 from evalverdict.analyses.corrections import Correction
-from evalverdict.contract.fields import NOT_NULLABLE, Flag, Size
+from evalverdict.contract.fields import NOT_NULLABLE, Flag, Level, Size
 from evalverdict.contract.refusal import Refusal
-from evalverdict.contract.requests import AtAlpha, across_fields
+from evalverdict.contract.requests import across_fields
 from evalverdict.contract.scale import Scale
-from evalverdict.decision.criteria import Direction, ImprovementMode, LoopRules
-from evalverdict.scores.scores import AveragesScores, Missing
+from evalverdict.decision.criteria import Direction, ImprovementMode, VerdictRules
+from evalverdict.designs.scores import AveragingRules, Missing
 
-_NO_ZERO = "0 is the best score where lower is better, and has no log; use `drop`, or fill in a worst case"
-
-
-class ScoreRules(AtAlpha, AveragesScores):
-    direction: Direction = Direction.HIGHER_IS_BETTER
-    """Which way is better."""
-    correction: Correction = Correction.HOLM
-    """The correction for making many tests: of a leaderboard's pairs, and of the tasks."""
-
-    @across_fields
-    def _check_zero_is_worst(self) -> None:
-        self.check_zero_is_worst(self.direction)
-
-    def check_zero_is_worst(self, direction: Direction | None) -> None:
-        if self.missing is Missing.ZERO and direction is Direction.LOWER_IS_BETTER:
-            raise Refusal.at("/missing", _NO_ZERO)
+FamilyCorrection = Annotated[
+    Correction, Field(description="The correction for making many tests: of a leaderboard's pairs, and of the tasks.")
+]
 
 
-class ComparisonRules(ScoreRules):
-    direction: Annotated[Direction | None, NOT_NULLABLE] = None  # type: ignore[assignment]
+def check_zero_is_worst(missing: Missing, direction: Direction | None, scale: Scale = Scale.LINEAR) -> None:
+    if missing is Missing.ZERO and (direction is Direction.LOWER_IS_BETTER or scale is Scale.LOG):
+        message = "0 is the best score where lower is better, and has no log; use `drop`, or fill in a worst case"
+        raise Refusal.at("/missing", message)
+
+
+class ComparisonRules(AveragingRules, VerdictRules):
+    alpha: Level = 0.05
+    direction: Annotated[Direction | None, NOT_NULLABLE] = None
     """Which way is better. If not given, lower for a `metric` such as loss or latency, and else higher.
 
     A name that could mean either, such as toxicity or tokens, needs it.
     """
+    correction: FamilyCorrection = Correction.HOLM
     scale: Scale = Scale.LINEAR
     """The scale to test on."""
     improvement_threshold: Size = 0.0
@@ -44,21 +41,5 @@ class ComparisonRules(ScoreRules):
     """Whether both sides ran under the same replicates, with the same ids."""
 
     @across_fields
-    def _check_zero_is_on_scale(self) -> None:
-        if self.missing is Missing.ZERO and self.scale is Scale.LOG:
-            raise Refusal.at("/missing", _NO_ZERO)
-
-
-class ItemLoopRules(LoopRules):
-    @across_fields
-    def _check_sequential(self) -> None:
-        if not self.paired:
-            self.check_one_look_will_do("A sequential test on items needs pairs; run both sides on the same items")
-
-    @across_fields
-    def _check_guardrails(self) -> None:
-        for index, guardrail in enumerate(self.guardrails):
-            for name in ("noise", "target"):
-                if getattr(guardrail, name) is not None:
-                    message = "Applies to runs, not to scores on items; leave it out, or use /v1/verdicts"
-                    raise Refusal.at(f"/guardrails/{index}/{name}", message)
+    def _check_zero_is_worst(self) -> None:
+        check_zero_is_worst(self.missing, self.direction, self.scale)

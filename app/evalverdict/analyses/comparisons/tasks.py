@@ -7,10 +7,9 @@ from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.results import Caveat, caveat
 from evalverdict.contract.scale import Scale
 from evalverdict.contract.text import listing, number
-from evalverdict.scores.ids import Vocabulary
-from evalverdict.scores.item_tests import magnitude
-from evalverdict.scores.scores import Missing, Scores
-from evalverdict.scores.system import System
+from evalverdict.designs.ids import Vocabulary
+from evalverdict.designs.scores import Missing, Scores
+from evalverdict.designs.system import System
 from evalverdict.stats.numerics import ROUNDING
 
 # A random mix of tasks is a fair one, so this takes more than chance.
@@ -56,11 +55,15 @@ def mix_caveats(baseline: System, candidate: System) -> list[Caveat]:
 def disagreement_caveats(systems: list[System], scale: Scale, difference: float) -> list[Caveat]:
     if len(systems[0].of_tasks) < 2 or systems[0].of_tasks.keys() != systems[1].of_tasks.keys():
         return []
-    before, after = (each.laid_out(each.layout.with_other_average()).on_scale(scale, "") for each in systems)
+    before, after = (each.on_items(each.item_set.with_other_average()).on_scale(scale, "") for each in systems)
     other = after.estimate - before.estimate
-    if not difference or abs(other) <= ROUNDING * magnitude(before, after) or (other > 0) == (difference > 0):
+    if (
+        not difference
+        or abs(other) <= ROUNDING * max(before.magnitude, after.magnitude)
+        or (other > 0) == (difference > 0)
+    ):
         return []
-    used, unused = ("tasks", "items") if systems[0].layout.stratified else ("items", "tasks")
+    used, unused = ("tasks", "items") if systems[0].item_set.stratified else ("items", "tasks")
     message = (
         f"The difference is {number(difference)} as an average over {used}, but {number(other)} over {unused}. "
         "Set `average` to the one that you care about."

@@ -6,10 +6,10 @@ from pydantic import Field, WrapValidator
 
 from evalverdict.analyses.intervals.mean import MeanRequest, mean_interval
 from evalverdict.analyses.intervals.proportion import ProportionRequest, ProportionResult, proportion_interval
+from evalverdict.analyses.mean import MeanResult
 from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.results import Result
 from evalverdict.contract.slots import Batch, Entry, answer_each, keep_error, slot
-from evalverdict.scores.mean import MeanResult
 
 
 class ProportionEntry(Entry):
@@ -47,8 +47,8 @@ class IntervalBatch(Result):
 @takes_fields
 def interval_batch(request: IntervalBatchRequest) -> IntervalBatch:
     """An interval for each entry, or the problem with that entry."""
-    proportions = answer_each("proportions", request.proportions, proportion_interval)
-    means = answer_each("means", request.means, mean_interval)
+    proportions = answer_each("proportions", request.proportions, ProportionRequest, proportion_interval)
+    means = answer_each("means", request.means, MeanRequest, mean_interval)
     return IntervalBatch(
         method="batch",
         warnings=[],

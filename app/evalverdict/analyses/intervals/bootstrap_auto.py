@@ -5,10 +5,11 @@ import math
 import numpy as np
 
 from evalverdict.analyses.intervals.bootstrap_statistics import BootstrapData, Statistic, positive_class
-from evalverdict.scores.item_tests import paired_test
-from evalverdict.scores.layout import Layout
-from evalverdict.scores.mean import bounds_of
-from evalverdict.scores.system import System
+from evalverdict.analyses.mean import bounds_of
+from evalverdict.designs.item_set import ItemSet
+from evalverdict.designs.items import Items
+from evalverdict.designs.system import System
+from evalverdict.methods.choice import measure
 from evalverdict.stats.bootstrap import Bootstrap, Resampled
 from evalverdict.stats.distributions import z_critical
 from evalverdict.stats.mcnemar import ScoreMcNemar
@@ -61,17 +62,17 @@ def _hull(bounds: Bounds | None, found: Bootstrap) -> Bounds | None:
 def _of_mean(data: BootstrapData, alpha: float) -> Bounds | None:
     """As the routes for means and comparisons give it."""
     sides = list(data.sides().values())
-    layout = Layout(len(sides[0]), data.grouping())
-    first, *others = (System(None, scores, layout, weights=data.weights) for scores in sides)
+    item_set = ItemSet(len(sides[0]), data.grouping())
+    first, *others = (System(None, scores, item_set, weights=data.weights) for scores in sides)
     if not others:
         return bounds_of(first, alpha)
     if (unit := shared_pass_mark(first.mark, others[0].mark)) is None:
-        return bounds_of(System(None, sides[1] - sides[0], layout, weights=data.weights), alpha)
-    chosen = paired_test(first, others[0])
-    if chosen.table is None:
-        return chosen.test.bounds(alpha)
+        return bounds_of(System(None, sides[1] - sides[0], item_set, weights=data.weights), alpha)
+    items = Items(first, others[0])
+    if items.table is None:
+        return measure(items).test.bounds(alpha)
     # The exact interval would be over a tenth wider than the percentiles on ordinary data.
-    return ScoreMcNemar(chosen.table.candidate_only, chosen.table.baseline_only, len(sides[0]), unit).bounds(alpha)
+    return ScoreMcNemar(items.table.candidate_only, items.table.baseline_only, len(sides[0]), unit).bounds(alpha)
 
 
 def _of_f1(data: BootstrapData, alpha: float) -> Bounds | None:

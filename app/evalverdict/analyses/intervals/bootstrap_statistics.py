@@ -9,7 +9,7 @@ from evalverdict.contract.checks import one_unit, same_length
 from evalverdict.contract.fields import Ids, Probability, ScoreList
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import Request, across_fields
-from evalverdict.scores.ids import Vocabulary
+from evalverdict.designs.ids import Vocabulary
 from evalverdict.stats import sum_statistics
 from evalverdict.stats.clusters import Clusters
 from evalverdict.stats.count_statistics import (

@@ -1,15 +1,15 @@
 """An interval for one system's mean score."""
 
+from evalverdict.analyses.mean import MeanResult, mean_of
 from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.fields import Confidence
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.requests import across_fields
-from evalverdict.scores.alignment import align
-from evalverdict.scores.mean import MeanResult, mean_of
-from evalverdict.scores.scores import AveragesScores, Scores, count_tasks
+from evalverdict.designs.alignment import align
+from evalverdict.designs.scores import AveragingRules, Scores, count_tasks
 
 
-class MeanRequest(AveragesScores, Scores):
+class MeanRequest(AveragingRules, Scores):
     """One system's scores, to put an interval on their mean."""
 
     confidence: Confidence = 0.95

@@ -6,16 +6,16 @@ from functools import cached_property
 import numpy as np
 
 from evalverdict.analyses.intervals.mean import MeanRequest
+from evalverdict.analyses.mean import MeanResult, mean_of
 from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.checks import zero_one_unit
 from evalverdict.contract.fields import PositiveCount
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import across_fields
 from evalverdict.contract.results import Result
-from evalverdict.scores.alignment import align
-from evalverdict.scores.mean import MeanResult, mean_of
-from evalverdict.scores.system import System
-from evalverdict.scores.weaknesses import design_caveats
+from evalverdict.designs.alignment import align
+from evalverdict.designs.system import System
+from evalverdict.designs.weaknesses import design_caveats
 from evalverdict.stats.numerics import Floats
 from evalverdict.stats.pass_at_k import pass_all, pass_any
 
@@ -69,8 +69,8 @@ class _Chances(System):
     @cached_property
     def of_tasks(self) -> dict[str, System]:
         return {
-            name: _Chances(name, self.scores[items], layout, source=self.source.of_tasks[name])
-            for name, (items, layout) in self.layout.of_tasks.items()
+            name: _Chances(name, self.scores[items], item_set, source=self.source.of_tasks[name])
+            for name, (items, item_set) in self.item_set.of_tasks.items()
         }
 
 
@@ -86,7 +86,7 @@ def pass_at_k(request: PassAtKRequest) -> PassAtKResult:
         raise Refusal.at("/k", f"An item has only {samples.min()} of the {request.k} samples needed; lower `k`")
 
     def over_items(chances: Floats) -> MeanResult:
-        by_item = _Chances(system.name, unit * chances, system.layout, source=system)
+        by_item = _Chances(system.name, unit * chances, system.item_set, source=system)
         return mean_of(by_item, request.confidence)
 
     return PassAtKResult(

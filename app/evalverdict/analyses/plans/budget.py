@@ -6,16 +6,16 @@ from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.fields import PositiveCount, Size
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import Refusal
-from evalverdict.contract.requests import across_fields
+from evalverdict.contract.requests import Request, across_fields
 from evalverdict.contract.results import Caveat, Record, Result, caveat
-from evalverdict.scores.alignment import align
-from evalverdict.scores.scores import Scores, TakesScores
+from evalverdict.designs.alignment import align
+from evalverdict.designs.scores import AveragingRules, Missing, MissingScores, Scores
 from evalverdict.stats.power import best_samples_per_item, budget_variance, variance_components
 
 _USUAL_SAMPLES = (*range(1, 11), 16, 20, 32, 50, 64, 100)
 
 
-class BudgetRequest(TakesScores):
+class BudgetRequest(Request):
     """A budget, with either the two variances or a pilot to measure them from."""
 
     calls: PositiveCount
@@ -28,6 +28,7 @@ class BudgetRequest(TakesScores):
     """The mean variance of one item's samples."""
     pilot: Scores | None = None
     """Scores with several samples of each item."""
+    missing: MissingScores = Missing.ERROR
 
     @across_fields
     def _check_one_source(self) -> None:
@@ -46,7 +47,7 @@ class BudgetOption(Record):
     """One way to spend the budget."""
 
     samples_per_item: int
-    """Samples of each item."""
+    """Columns of each item."""
     n_items: int
     """Items."""
     standard_error: float
@@ -69,7 +70,8 @@ class BudgetPlan(Result):
 def _variances(request: BudgetRequest) -> tuple[float, float, list[Caveat]]:
     if request.pilot is None:
         return request.between_item_variance or 0.0, request.within_item_variance or 0.0, []
-    (pilot,), warnings, _ = align({"/pilot": request.pilot.model_copy(update={"human_scores": None})}, request)
+    unlabelled = request.pilot.model_copy(update={"human_scores": None})
+    (pilot,), warnings, _ = align({"/pilot": unlabelled}, AveragingRules(missing=request.missing))
     if request.pilot.human_scores is not None:
         message = "The plan is for the judge's own scores, and leaves `human_scores` out. Budget for labels apart."
         warnings.append(caveat("structure_ignored", message))

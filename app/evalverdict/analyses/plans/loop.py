@@ -7,7 +7,6 @@ import numpy as np
 from pydantic import Field
 
 from evalverdict.analyses.simulations.world import Rate, few_trials, rate_of
-from evalverdict.analyses.verdicts.run_tests import Sample, measure
 from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.fields import MAX_MAGNITUDE, Number, PositiveCount, Probability, Seed, Size
 from evalverdict.contract.limits import Workload
@@ -17,6 +16,8 @@ from evalverdict.decision import next_step
 from evalverdict.decision.criteria import Direction, ImprovementMode, MetricSpec, Noise, RunRules
 from evalverdict.decision.table import Ruling
 from evalverdict.decision.verdict import Action
+from evalverdict.designs.runs import Runs, Sample
+from evalverdict.methods.choice import measure
 from evalverdict.stats.numerics import generator
 
 
@@ -86,7 +87,7 @@ def plan_loop(request: LoopPlanRequest) -> LoopPlan:
         improvement_threshold=request.improvement_threshold,
         noise=Noise(standard_deviation=request.standard_deviation),
     )
-    first_look = measure(rules, spec, Sample.of([0.0] * request.baseline_runs), Sample.of([0.0]))
+    first_look = measure(Runs.of(rules, spec, Sample.of([0.0] * request.baseline_runs), Sample.of([0.0])))
     return LoopPlan(
         method=first_look.method,
         warnings=next_step.max_n_caveats(first_look, request.alpha, rules) + few_trials(request.trials),
@@ -103,7 +104,8 @@ def _row(request: LoopPlanRequest, rules: RunRules, spec: MetricSpec, gain: floa
         while action is Action.RUN_MORE:
             n += 1
             sides = Sample.of(baseline[: max(n, request.baseline_runs)]), Sample.of(candidate[:n])
-            action = next_step.of_metric(Ruling(spec, measure(rules, spec, *sides), request.alpha), rules).action
+            ruling = Ruling(spec, measure(Runs.of(rules, spec, *sides)), request.alpha)
+            action = next_step.of_metric(ruling, rules).action
         adopted.append(action is Action.ADOPT)
         runs.append(n)
     return LoopPlanRow(

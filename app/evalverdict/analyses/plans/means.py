@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from evalverdict.analyses.plans.sizing import Design, PowerPlan, PowerRequest, solve
+from evalverdict.analyses.plans.sizing import PowerPlan, PowerRequest, Sizing, solve
 from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.fields import MAX_COUNT
 from evalverdict.contract.refusal import Refusal
@@ -35,11 +35,11 @@ def plan_means(request: MeansPlanRequest) -> PowerPlan:
     def power_of(difference: float, n: int) -> float:
         return t_test_power(abs(difference) / sd * math.sqrt(n), n - 1, level)
 
-    design = Design(
+    sizing = Sizing(
         method="paired_t",
         formula=lambda difference: power.means_size(abs(difference) / sd, level, wanted),
         size=lambda difference: first_true(lambda n: at_least(power_of(difference, n), wanted), 2, MAX_COUNT),
         detectable=lambda n: power.detectable_noncentrality(n - 1, level, wanted) * sd / math.sqrt(n),
         power=power_of,
     )
-    return solve(request, design)
+    return solve(request, sizing)

@@ -4,14 +4,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from evalverdict.analyses.plans.sizing import Design, PowerPlan, PowerRequest, solve
+from evalverdict.analyses.plans.sizing import PowerPlan, PowerRequest, Sizing, solve
 from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.fields import MAX_COUNT, ScoreList
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import Request, across_fields
 from evalverdict.contract.results import caveat
-from evalverdict.scores.paired_table import paired_table, pass_unit
+from evalverdict.designs.paired_table import paired_table, pass_unit
 from evalverdict.stats import mcnemar_power
 from evalverdict.stats.numerics import at_most
 
@@ -74,14 +74,14 @@ def plan_paired(request: PairedPlanRequest) -> PairedPlan:
     """The size, power or detectable difference of the exact McNemar test."""
     discordance = request.known_discordance()
     level, wanted = request.level, request.power
-    design = Design(
+    sizing = Sizing(
         method="exact_mcnemar",
         formula=lambda difference: mcnemar_power.connor_size(difference, discordance, level, wanted),
         size=lambda difference: mcnemar_power.required_size(difference, discordance, level, wanted, MAX_COUNT),
         detectable=lambda n: mcnemar_power.detectable_difference(n, discordance, level, wanted),
         power=lambda difference, n: mcnemar_power.power_curve(n, discordance, level)(difference),
     )
-    plan = solve(request, design)
+    plan = solve(request, sizing)
     if request.pilot and (count := request.pilot.disagreements()) < 10:
         message = f"The pilot has only {count} disagreements, so the plan is rough. Run it until there are 10 or more."
         plan.warnings.insert(0, caveat("small_sample", message))

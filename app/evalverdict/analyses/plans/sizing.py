@@ -52,7 +52,7 @@ class PowerPlan(Result):
 
 
 @dataclass(frozen=True)
-class Design:
+class Sizing:
     method: str
     formula: Callable[[float], float]
     size: Callable[[float], int | None]
@@ -68,22 +68,22 @@ def too_fine(pointer: str) -> Refusal:
     return Refusal.at(pointer, f"Would need more than {MAX_COUNT:,} items; raise it")
 
 
-def solve(request: PowerRequest, design: Design) -> PowerPlan:
+def solve(request: PowerRequest, sizing: Sizing) -> PowerPlan:
     difference, n = request.difference, request.n
     if n is None and difference is not None:
-        n = design.size(difference)
+        n = sizing.size(difference)
     if n is None or n > MAX_COUNT:
         raise too_fine("/difference")
-    difference = difference or design.detectable(n)
+    difference = difference or sizing.detectable(n)
     if not difference:
         message = f"No difference reaches that power at a size of {n:,}. Raise `n`."
         warnings = [caveat("too_few", message)]
-        return PowerPlan(method=design.method, warnings=warnings, n=n, n_formula=None, difference=None, power=None)
+        return PowerPlan(method=sizing.method, warnings=warnings, n=n, n_formula=None, difference=None, power=None)
     return PowerPlan(
-        method=design.method,
+        method=sizing.method,
         warnings=[],
         n=n,
-        n_formula=max(1, rounded_up(design.formula(difference))),
+        n_formula=max(1, rounded_up(sizing.formula(difference))),
         difference=difference,
-        power=design.power(difference, n),
+        power=sizing.power(difference, n),
     )

@@ -1,6 +1,6 @@
 """A plan for two systems that are right or wrong on different items."""
 
-from evalverdict.analyses.plans.sizing import Design, PowerPlan, PowerRequest, rounded_up, solve
+from evalverdict.analyses.plans.sizing import PowerPlan, PowerRequest, Sizing, rounded_up, solve
 from evalverdict.analyses.significance.two_proportions import TwoProportionsMethod
 from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.fields import MAX_COUNT, Probability
@@ -41,14 +41,14 @@ def plan_unpaired(request: UnpairedPlanRequest) -> PowerPlan:
             return fisher_power.required_size(rate, difference, level, wanted, MAX_COUNT)
         return max(1, rounded_up(power.unpaired_size(rate, difference, level, wanted)))
 
-    design = Design(
+    sizing = Sizing(
         method=request.method.value,
         formula=lambda difference: power.unpaired_size(rate, difference, level, wanted),
         size=size,
         detectable=lambda n: power.unpaired_detectable(rate, lambda change: power_at(rate, change, n, level), wanted),
         power=lambda difference, n: power_at(rate, difference, n, level),
     )
-    plan = solve(request, design)
+    plan = solve(request, sizing)
     pooled = rate + (plan.difference or 0.0) / 2
     if not exact and plan.difference and plan.n * min(pooled, 1 - pooled) < 10:
         message = (

@@ -9,7 +9,7 @@ from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import AtAlpha, Request, across_fields
 from evalverdict.contract.results import Caveat, caveat
-from evalverdict.scores.paired_table import PairedTable, paired_table, pass_unit
+from evalverdict.designs.paired_table import PairedTable, paired_table, pass_unit
 from evalverdict.stats.mcnemar import ExactMcNemar, ScoreMcNemar, exact_p_value, score_p_value
 from evalverdict.stats.numerics import at_most
 

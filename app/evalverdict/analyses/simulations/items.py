@@ -7,7 +7,7 @@ from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.fields import PositiveCount
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.results import Result
-from evalverdict.scores.scores import Scores
+from evalverdict.designs.scores import Scores
 from evalverdict.stats.numerics import generator
 
 

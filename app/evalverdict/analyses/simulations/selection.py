@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evalverdict.analyses.corrections import ADJUST
+from evalverdict.analyses.corrections import Correction, adjust
 from evalverdict.analyses.simulations.world import Accuracies, Rate, Trials, rate_of
 from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.fields import Probability
@@ -83,7 +83,7 @@ def simulate_selection(request: SelectionSimulationRequest) -> SimulatedSelectio
         wins, losses = right - both, baseline.sum(axis=2) - both
         p_values, truly_best = exact_p_value(wins, losses), rng.choice(best, trials)
         for name in false:
-            better = at_most(ADJUST[name](p_values), request.alpha) & (wins > losses)
+            better = at_most(adjust(p_values, Correction(name)), request.alpha) & (wins > losses)
             false[name].append(better[:, useless].any(axis=1))
             confirmed[name].append(better[trial, truly_best])
     return SimulatedSelection(

@@ -2,10 +2,9 @@
 
 from typing import Annotated
 
-import numpy as np
 from pydantic import AfterValidator, Field, WrapValidator
 
-from evalverdict.analyses.corrections import ADJUST, Correction
+from evalverdict.analyses.corrections import Correction, adjust
 from evalverdict.analyses.verdicts.runs import VerdictRequest, measure_runs
 from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.limits import Workload
@@ -56,9 +55,9 @@ class VerdictBatch(Result):
 @takes_fields
 def judge_batch(request: VerdictBatchRequest) -> VerdictBatch:
     """A verdict for each hypothesis, decided on its adjusted p-value. A bad entry counts as p = 1."""
-    cases = answer_each("hypotheses", request.hypotheses, measure_runs)
-    p_values = [1.0 if isinstance(case, Problem) or case.p_value is None else case.p_value for case in cases]
-    adjusted = ADJUST[request.correction](np.array(p_values)).tolist()
+    cases = answer_each("hypotheses", request.hypotheses, VerdictRequest, measure_runs)
+    p_values = [None if isinstance(case, Problem) else case.p_value for case in cases]
+    adjusted = adjust(p_values, request.correction).tolist()
     family_size = 1 if request.correction is Correction.NONE else len(cases)
     answers = (
         case if isinstance(case, Problem) else rule_on(case, p_value, family_size)

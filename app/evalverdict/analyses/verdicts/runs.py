@@ -6,7 +6,6 @@ import numpy as np
 from pydantic import Field
 
 from evalverdict.analyses.verdicts.records import Run, check_one_task, failure_of, partners, values_of
-from evalverdict.analyses.verdicts.run_tests import Sample, measure
 from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.checks import one_unit
 from evalverdict.contract.fields import Name
@@ -19,7 +18,9 @@ from evalverdict.decision.evidence import Case, Evidence, Failure
 from evalverdict.decision.metric_names import names_a_rate
 from evalverdict.decision.ruling import rule_on
 from evalverdict.decision.verdict import Verdict
-from evalverdict.stats.moments import moments
+from evalverdict.designs.runs import Runs, Sample
+from evalverdict.designs.traits import Trait
+from evalverdict.methods.choice import check_options, measure
 
 
 class VerdictRequest(RunRules):
@@ -47,6 +48,14 @@ class VerdictRequest(RunRules):
                 "/baseline", "Needs at least one run, unless the metric and every guardrail have a `target`"
             )
 
+    @across_fields
+    def _check_options(self) -> None:
+        check_options(self.unit, self, self.metric_spec, pooled=self.pooled)
+
+    @property
+    def unit(self) -> Trait:
+        return Trait.RUNS
+
     def _threshold_holder(self) -> tuple[str, Request]:
         return "/metric_spec", self.metric_spec
 
@@ -72,7 +81,7 @@ def _on_scale(side: str, values: list[float], spec: MetricSpec) -> Sample:
     if spec.scale is Scale.LINEAR:
         return Sample.of(values)
     tested = logs(values, lambda index: pointer_to(side, index, "metrics", spec.name)).tolist()
-    return Sample(tested, moments(tested), moments(values))
+    return Sample.of(tested, values)
 
 
 def check_units(spec: MetricSpec, baseline: list[float], candidate: list[float]) -> None:
@@ -105,14 +114,15 @@ class _Measurer:
         if has_baseline and request.paired:
             self._order = self._order or partners(request.baseline, request.candidate)
             candidate = Sample([candidate.values[index] for index in self._order], candidate.tested, candidate.own)
-        return measure(request, spec, baseline, candidate)
+        return measure(Runs.of(request, spec, baseline, candidate))
 
 
 def measure_runs(request: VerdictRequest) -> Case:
     check_one_task(request.baseline, request.candidate)
     measurer = _Measurer(request)
     evidence = measurer.evidence(request.metric_spec)
-    guardrails = [evidence if isinstance(evidence, Failure) else measurer.evidence(each) for each in request.guardrails]
+    failed = isinstance(evidence, Failure)
+    guardrails = [(spec, evidence if failed else measurer.evidence(spec)) for spec in request.guardrails]
     return Case(request, request.metric_spec, evidence, guardrails, request.names)
 
 

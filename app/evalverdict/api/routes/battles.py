@@ -1,6 +1,7 @@
 """Votes on pairs of answers."""
 
-import evalverdict as ev
+from evalverdict.analyses.battles import ranking
+from evalverdict.analyses.battles.request import BattlesRequest
 from evalverdict.api.openapi import example
 from evalverdict.api.route import work_router
 from evalverdict.api.routes.samples import digits
@@ -18,7 +19,7 @@ _BATTLES = {
 
 
 @router.post("", summary="Rate systems from votes on pairs of answers", openapi_extra=example(_BATTLES))
-def rank_battles(request: ev.BattlesRequest, reports: Reports) -> ev.BattleRanking:
-    ranking = ev.rank_battles(request)
-    reports.offer(battles_report, ranking)
-    return ranking
+def rank_battles(request: BattlesRequest, reports: Reports) -> ranking.BattleRanking:
+    result = ranking.rank_battles(request)
+    reports.offer(battles_report, result)
+    return result

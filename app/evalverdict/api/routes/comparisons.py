@@ -1,6 +1,7 @@
 """Verdicts from scores on items."""
 
-import evalverdict as ev
+from evalverdict.analyses.comparisons.comparison import Comparison, compare
+from evalverdict.analyses.comparisons.request import ComparisonRequest
 from evalverdict.api.openapi import example
 from evalverdict.api.route import work_router
 from evalverdict.api.routes.samples import NEW, OLD
@@ -15,7 +16,7 @@ router = work_router("comparisons")
     summary="Judge a change from two systems' scores on items",
     openapi_extra=example({"baseline": OLD, "candidate": NEW}),
 )
-def compare_systems(request: ev.ComparisonRequest, reports: Reports) -> ev.Comparison:
-    comparison = ev.compare(request)
+def compare_systems(request: ComparisonRequest, reports: Reports) -> Comparison:
+    comparison = compare(request)
     reports.offer(comparison_report, comparison)
     return comparison

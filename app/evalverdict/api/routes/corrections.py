@@ -1,6 +1,6 @@
 """Corrections for many tests."""
 
-import evalverdict as ev
+from evalverdict.analyses.corrections import CorrectionsRequest, CorrectionsResult, correct
 from evalverdict.api.openapi import example
 from evalverdict.api.route import work_router
 
@@ -8,5 +8,5 @@ router = work_router("corrections")
 
 
 @router.post("", summary="Adjust a family of p-values", openapi_extra=example({"p_values": [0.004, 0.03, 0.2]}))
-def correct_p_values(request: ev.CorrectionsRequest) -> ev.CorrectionsResult:
-    return ev.correct(request)
+def correct_p_values(request: CorrectionsRequest) -> CorrectionsResult:
+    return correct(request)

@@ -5,14 +5,17 @@ from typing import Annotated
 from fastapi import Form
 from pydantic import ConfigDict, InstanceOf, WithJsonSchema
 
-import evalverdict as ev
+from evalverdict.analyses.battles.ranking import BattleRanking
+from evalverdict.analyses.files import ScoreFileResult
 from evalverdict.api.openapi import FORM, as_form, example
 from evalverdict.api.route import work_router
 from evalverdict.api.work.signatures import Reports, ServiceLimits
 from evalverdict.contract.requests import Request
-from evalverdict.reports.content.battles import battles_report
-from evalverdict.reports.content.files import files_report
-from evalverdict.reports.content.runs import runs_report
+from evalverdict.decision.verdict import Verdict
+from evalverdict.readers import options
+from evalverdict.readers.battles import options as battle_options
+from evalverdict.readers.source import Source
+from evalverdict.reports.content.results import report_of
 
 router = work_router("files")
 
@@ -26,21 +29,21 @@ _BATTLES = "model_a,model_b,winner\nold,new,model_b\nnew,old,model_a\nold,new,ti
 class _Files(Request):
     model_config = ConfigDict(json_schema_extra=as_form)
 
-    files: Annotated[list[InstanceOf[ev.Source]], WithJsonSchema(_UPLOADS)]
+    files: Annotated[list[InstanceOf[Source]], WithJsonSchema(_UPLOADS)]
     """Result files. A name may include its folder, which names an lm-evaluation-harness system."""
 
 
 # Generated clients know the forms by these names.
-class ScoreFileOptions(ev.ScoreFileOptions, _Files):
-    __doc__ = ev.ScoreFileOptions.__doc__
+class ScoreFileOptions(options.ScoreFileOptions, _Files):
+    __doc__ = options.ScoreFileOptions.__doc__
 
 
-class RunFileOptions(ev.RunFileOptions, _Files):
-    __doc__ = ev.RunFileOptions.__doc__
+class RunFileOptions(options.RunFileOptions, _Files):
+    __doc__ = options.RunFileOptions.__doc__
 
 
-class BattleFileOptions(ev.BattleFileOptions, _Files):
-    __doc__ = ev.BattleFileOptions.__doc__
+class BattleFileOptions(battle_options.BattleFileOptions, _Files):
+    __doc__ = battle_options.BattleFileOptions.__doc__
 
 
 @router.post(
@@ -48,9 +51,11 @@ class BattleFileOptions(ev.BattleFileOptions, _Files):
 )
 def compare_files(
     form: Annotated[ScoreFileOptions, Form(media_type=FORM)], limits: ServiceLimits, reports: Reports
-) -> ev.ScoreFileResult:
-    result = ev.compare_files(form.files, form, limits)
-    reports.offer(files_report, result)
+) -> ScoreFileResult:
+    from evalverdict.readers.score_files import read_and_compare
+
+    result, read = read_and_compare(form.files, form, limits)
+    reports.offer(report_of, result, read=read)
     return result
 
 
@@ -62,9 +67,11 @@ def compare_files(
 )
 def judge_files(
     form: Annotated[RunFileOptions, Form(media_type=FORM)], limits: ServiceLimits, reports: Reports
-) -> ev.Verdict:
-    judged = ev.judge_files(form.files, form, limits)
-    reports.offer(runs_report, judged.verdict, judged.request)
+) -> Verdict:
+    from evalverdict.readers.run_files import read_and_judge
+
+    judged, read = read_and_judge(form.files, form, limits)
+    reports.offer(report_of, judged.verdict, judged.request, read)
     return judged.verdict
 
 
@@ -75,7 +82,9 @@ def judge_files(
 )
 def rank_battle_files(
     form: Annotated[BattleFileOptions, Form(media_type=FORM)], limits: ServiceLimits, reports: Reports
-) -> ev.BattleRanking:
-    ranking = ev.rank_battle_files(form.files, form, limits)
-    reports.offer(battles_report, ranking)
+) -> BattleRanking:
+    from evalverdict.readers.battle_files import read_and_rank
+
+    ranking, read = read_and_rank(form.files, form, limits)
+    reports.offer(report_of, ranking, read=read)
     return ranking

@@ -1,6 +1,6 @@
 """Many systems at once."""
 
-import evalverdict as ev
+from evalverdict.analyses.leaderboards import leaderboard
 from evalverdict.api.openapi import example
 from evalverdict.api.route import work_router
 from evalverdict.api.routes.samples import NEW, OLD, digits
@@ -15,7 +15,9 @@ router = work_router("leaderboards")
     summary="Rank many systems, with the ranks that the data support",
     openapi_extra=example({"systems": [OLD, NEW, {"name": "no prompt", "scores": digits("000100000001")}]}),
 )
-def rank_systems(request: ev.LeaderboardRequest, limits: ServiceLimits, reports: Reports) -> ev.Leaderboard:
-    leaderboard = ev.rank_systems(request, limits)
-    reports.offer(leaderboard_report, leaderboard)
-    return leaderboard
+def rank_systems(
+    request: leaderboard.LeaderboardRequest, limits: ServiceLimits, reports: Reports
+) -> leaderboard.Leaderboard:
+    result = leaderboard.rank_systems(request, limits)
+    reports.offer(leaderboard_report, result)
+    return result

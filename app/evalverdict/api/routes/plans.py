@@ -1,6 +1,7 @@
 """Plans for how much data to get."""
 
-import evalverdict as ev
+from evalverdict.analyses.plans import budget, loop, means, paired, precision, unpaired
+from evalverdict.analyses.plans.sizing import PowerPlan
 from evalverdict.api.openapi import example
 from evalverdict.api.route import work_router
 
@@ -10,8 +11,8 @@ router = work_router("plans")
 @router.post(
     "/precision", summary="Plan the items for an interval's width", openapi_extra=example({"half_width": 0.03})
 )
-def plan_precision(request: ev.PrecisionPlanRequest) -> ev.PrecisionPlan:
-    return ev.plan_precision(request)
+def plan_precision(request: precision.PrecisionPlanRequest) -> precision.PrecisionPlan:
+    return precision.plan_precision(request)
 
 
 @router.post(
@@ -19,8 +20,8 @@ def plan_precision(request: ev.PrecisionPlanRequest) -> ev.PrecisionPlan:
     summary="Plan a paired comparison of 0/1 scores",
     openapi_extra=example({"discordance": 0.2, "difference": 0.05}),
 )
-def plan_paired(request: ev.PairedPlanRequest) -> ev.PairedPlan:
-    return ev.plan_paired(request)
+def plan_paired(request: paired.PairedPlanRequest) -> paired.PairedPlan:
+    return paired.plan_paired(request)
 
 
 @router.post(
@@ -28,8 +29,8 @@ def plan_paired(request: ev.PairedPlanRequest) -> ev.PairedPlan:
     summary="Plan an unpaired comparison of 0/1 scores",
     openapi_extra=example({"baseline_rate": 0.7, "difference": 0.05}),
 )
-def plan_unpaired(request: ev.UnpairedPlanRequest) -> ev.PowerPlan:
-    return ev.plan_unpaired(request)
+def plan_unpaired(request: unpaired.UnpairedPlanRequest) -> PowerPlan:
+    return unpaired.plan_unpaired(request)
 
 
 @router.post(
@@ -37,8 +38,8 @@ def plan_unpaired(request: ev.UnpairedPlanRequest) -> ev.PowerPlan:
     summary="Plan paired seeds or continuous scores",
     openapi_extra=example({"standard_deviation": 0.02, "difference": 0.03}),
 )
-def plan_means(request: ev.MeansPlanRequest) -> ev.PowerPlan:
-    return ev.plan_means(request)
+def plan_means(request: means.MeansPlanRequest) -> PowerPlan:
+    return means.plan_means(request)
 
 
 @router.post(
@@ -48,8 +49,8 @@ def plan_means(request: ev.MeansPlanRequest) -> ev.PowerPlan:
         {"calls": 2000, "max_items": 500, "between_item_variance": 0.12, "within_item_variance": 0.08}
     ),
 )
-def plan_budget(request: ev.BudgetRequest) -> ev.BudgetPlan:
-    return ev.plan_budget(request)
+def plan_budget(request: budget.BudgetRequest) -> budget.BudgetPlan:
+    return budget.plan_budget(request)
 
 
 @router.post(
@@ -59,5 +60,5 @@ def plan_budget(request: ev.BudgetRequest) -> ev.BudgetPlan:
         {"standard_deviation": 0.002, "gains": [0, 0.006], "improvement_threshold": 0.002, "futility": 0.1}
     ),
 )
-def plan_loop(request: ev.LoopPlanRequest) -> ev.LoopPlan:
-    return ev.plan_loop(request)
+def plan_loop(request: loop.LoopPlanRequest) -> loop.LoopPlan:
+    return loop.plan_loop(request)

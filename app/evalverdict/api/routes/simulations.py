@@ -1,6 +1,6 @@
 """Simulations with a known truth."""
 
-import evalverdict as ev
+from evalverdict.analyses.simulations import coverage, items, power, selection
 from evalverdict.api.openapi import example
 from evalverdict.api.route import work_router
 
@@ -12,8 +12,8 @@ router = work_router("simulations")
     summary="Simulate scores with a known truth",
     openapi_extra=example({"accuracies": [0.7, 0.75], "n_items": 20}),
 )
-def simulate_items(request: ev.ItemsSimulationRequest) -> ev.SimulatedItems:
-    return ev.simulate_items(request)
+def simulate_items(request: items.ItemsSimulationRequest) -> items.SimulatedItems:
+    return items.simulate_items(request)
 
 
 @router.post(
@@ -21,8 +21,8 @@ def simulate_items(request: ev.ItemsSimulationRequest) -> ev.SimulatedItems:
     summary="Simulate how often intervals hold the truth",
     openapi_extra=example({"accuracy": 0.95, "n_items": 50}),
 )
-def simulate_coverage(request: ev.CoverageSimulationRequest) -> ev.SimulatedCoverage:
-    return ev.simulate_coverage(request)
+def simulate_coverage(request: coverage.CoverageSimulationRequest) -> coverage.SimulatedCoverage:
+    return coverage.simulate_coverage(request)
 
 
 @router.post(
@@ -30,8 +30,8 @@ def simulate_coverage(request: ev.CoverageSimulationRequest) -> ev.SimulatedCove
     summary="Simulate a comparison's power",
     openapi_extra=example({"baseline_accuracy": 0.7, "candidate_accuracy": 0.75, "n_items": 300}),
 )
-def simulate_power(request: ev.PowerSimulationRequest) -> ev.SimulatedPower:
-    return ev.simulate_power(request)
+def simulate_power(request: power.PowerSimulationRequest) -> power.SimulatedPower:
+    return power.simulate_power(request)
 
 
 @router.post(
@@ -39,5 +39,5 @@ def simulate_power(request: ev.PowerSimulationRequest) -> ev.SimulatedPower:
     summary="Simulate picking the best of many",
     openapi_extra=example({"baseline_accuracy": 0.7, "accuracies": [0.7, 0.7, 0.7, 0.75], "n_items": 200}),
 )
-def simulate_selection(request: ev.SelectionSimulationRequest) -> ev.SimulatedSelection:
-    return ev.simulate_selection(request)
+def simulate_selection(request: selection.SelectionSimulationRequest) -> selection.SimulatedSelection:
+    return selection.simulate_selection(request)

@@ -21,11 +21,12 @@ _SECONDS_A_BYTE = 1e-7
 
 
 class Lanes:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, routes: str = __name__) -> None:
+        """`routes` names the module that workers load as they start, so that no job waits for it."""
         self.settings, self.limits, self.spool = settings, settings.limits(), Spool(settings.max_spool_bytes)
         caps = Caps.of(settings)
-        self.quick = Pool(1, max(settings.queue_size, 16), self.limits, caps)
-        self.heavy = Pool(settings.pool_size, settings.queue_size, self.limits, caps, niceness=10)
+        self.quick = Pool(1, max(settings.queue_size, 16), self.limits, caps, routes)
+        self.heavy = Pool(settings.pool_size, settings.queue_size, self.limits, caps, routes, niceness=10)
         self._middling = 0
 
     async def start(self) -> None:

@@ -16,8 +16,11 @@ from evalverdict.contract.refusal import Refusal
 
 
 class Pool:
-    def __init__(self, size: int, queue_size: int, limits: Limits, caps: Caps, niceness: int = 0) -> None:
-        self._size, self._capacity, self._new_worker = size, size + queue_size, partial(Worker, limits, caps, niceness)
+    def __init__(
+        self, size: int, queue_size: int, limits: Limits, caps: Caps, routes: str = __name__, niceness: int = 0
+    ) -> None:
+        self._size, self._capacity = size, size + queue_size
+        self._new_worker = partial(Worker, limits, caps, routes, niceness)
         self._turns, self._large = Turns(size), asyncio.Lock()
         self._idle: list[Worker] = []
         self.held = 0

@@ -25,7 +25,7 @@ _bodies: Connection
 """In a worker: its end of the pipe that large bodies come through."""
 
 
-def _prepare(bodies: Connection, niceness: int) -> None:
+def _prepare(bodies: Connection, routes: str, niceness: int) -> None:
     global _bodies
     _bodies = bodies
     # A signal to the whole process group must leave the work in flight to finish.
@@ -38,8 +38,7 @@ def _prepare(bodies: Connection, niceness: int) -> None:
     # Rust can deadlock while it prints a backtrace without memory.
     os.environ["RUST_BACKTRACE"] = "0"
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    # The first job should not wait for the routes to load.
-    importlib.import_module("evalverdict.api.app")
+    importlib.import_module(routes)
 
 
 def _exit_with_parent() -> None:
@@ -70,14 +69,14 @@ def _answer_capped(job: Job, limits: Limits, seconds: float, caps: Caps, piped: 
 class Worker:
     """It has an executor of its own, so that its death takes no other request with it."""
 
-    def __init__(self, limits: Limits, caps: Caps, niceness: int = 0) -> None:
-        self._limits, self._caps, self._niceness = limits, caps, niceness
+    def __init__(self, limits: Limits, caps: Caps, routes: str = __name__, niceness: int = 0) -> None:
+        self._limits, self._caps, self._preparation = limits, caps, (routes, niceness)
         self._start()
 
     def _start(self) -> None:
         context = multiprocessing.get_context("spawn")
         theirs, self._bodies = context.Pipe(duplex=False)
-        self._executor = ProcessPoolExecutor(1, context, _prepare, (theirs, self._niceness))
+        self._executor = ProcessPoolExecutor(1, context, _prepare, (theirs, *self._preparation))
         others = set(multiprocessing.active_children())
         self.started = self._executor.submit(int)
         (self.process,) = set(multiprocessing.active_children()) - others

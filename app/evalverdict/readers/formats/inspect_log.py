@@ -8,6 +8,7 @@ import polars as pl
 
 from evalverdict.contract.text import counted, quoted
 from evalverdict.decision.criteria import Direction
+from evalverdict.designs.scores import Missing
 from evalverdict.readers.formats import inspect_header
 from evalverdict.readers.formats.glance import Glance
 from evalverdict.readers.formats.inspect_reductions import Reductions, score_cells
@@ -18,7 +19,6 @@ from evalverdict.readers.source import Source, no_results
 from evalverdict.readers.tables.builder import TableBuilder
 from evalverdict.readers.tables.meaning import Log, Meaning
 from evalverdict.readers.tables.table import DOCUMENT, Table
-from evalverdict.scores.scores import Missing
 
 _NO_GRADE, _TOKENS = "Grade not found in model output", "weights."
 _GRADES = {"C": 1, "P": 0.5, "I": 0, "N": 0}

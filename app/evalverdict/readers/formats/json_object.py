@@ -73,6 +73,7 @@ def _chosen(file: str, root: Record, found: list[Place], reading: Reading) -> Pl
     """None if the object is itself the one record."""
     options, whole = reading.options, Place((), 1, [root])
     on_request = {place.name: place for place in (*maps_of_scores(root), *found)}
+    reading.unused.pop("records", None)
     if options.records:
         if not (named := names.matching(options.records, on_request)):
             raise no_results(file, f"It has no records at {quoted(options.records)}", "records", list(on_request))

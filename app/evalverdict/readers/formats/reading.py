@@ -46,6 +46,8 @@ def read_tables(sources: Sequence[Source], reading: Reading) -> list[Table]:
         with strays.noting(glance.source):
             tables.append(with_values(reader.read(glance, reading), reading.options))
     strays.skip_beside(tables)
+    for option, formats in reading.unused.items():
+        reading.options.refuse_unused([option], f"{formats}, and none was read")
     return holding_named_columns(in_stable_order(without_superseded(tables, reading)), reading)
 
 

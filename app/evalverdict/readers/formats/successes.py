@@ -8,13 +8,13 @@ import polars as pl
 
 from evalverdict.contract.results import caveat
 from evalverdict.contract.text import counted, quoted
+from evalverdict.designs.scores import Missing
 from evalverdict.readers.formats.glance import Glance
 from evalverdict.readers.formats.records import Record, as_text, number_in, sequence
 from evalverdict.readers.reading import Reading
 from evalverdict.readers.source import Source, ambiguous, no_results
 from evalverdict.readers.tables.meaning import Headline, Log, Meaning, Unlisted
 from evalverdict.readers.tables.table import LINE, Table
-from evalverdict.scores.scores import Missing
 
 _SUCCESSES = [word + ending for word in ("resolved", "passed", "solved") for ending in ("", "_ids")]
 _RUN = ("completed_ids", "error_ids", "empty_patch_ids", "unresolved_ids", "unresolved", "failed", "failed_ids")

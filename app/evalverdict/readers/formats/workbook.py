@@ -28,6 +28,7 @@ def recognises(glance: Glance) -> bool:
 
 def read(glance: Glance, reading: Reading) -> Table:
     source, wanted = glance.source, reading.options.sheet
+    reading.unused.pop("sheet", None)
     with opened(source, reading), _workbook(source) as book:
         sheets = {each.title: each for each in sorted(book.worksheets, key=lambda each: each.sheet_state != "visible")}
         found = names.matching(wanted, sheets) if wanted else list(sheets)

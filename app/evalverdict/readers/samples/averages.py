@@ -8,18 +8,17 @@ import numpy as np
 
 from evalverdict.analyses.intervals.mean import MeanRequest, mean_interval
 from evalverdict.contract.requests import parse
+from evalverdict.designs.scores import Average, Missing
 from evalverdict.readers.options import ScoreFileOptions
 from evalverdict.readers.samples.headlines import is_reproduced, whole_headline
 from evalverdict.readers.samples.part import Systems
-from evalverdict.scores.scores import Average, Missing
 
 
 def default_average(
     systems: Systems, scores: Mapping[str, dict[str, Any]], options: ScoreFileOptions
 ) -> dict[str, Any]:
     """The options that reproduce the figure which covers all tasks. None are needed for the average over items."""
-    # A sequential test has only the average over items.
-    if options.average or options.by_task or options.needs_sequential:
+    if options.average or options.by_task:
         return {}
     fitting, sizes = {"items", "tasks", "sizes"}, {}
     for name, parts in systems.items():

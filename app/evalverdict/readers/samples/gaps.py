@@ -5,12 +5,12 @@ import numpy as np
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.results import caveat
 from evalverdict.contract.text import listing, quoted
+from evalverdict.designs.scores import Missing
 from evalverdict.readers.options import FileOptions
 from evalverdict.readers.reading import Reading
 from evalverdict.readers.samples.headlines import reproduces_headline
 from evalverdict.readers.samples.part import Part, Systems, all_parts
 from evalverdict.readers.tables.placeholders import check_no_placeholder
-from evalverdict.scores.scores import Missing
 
 
 def without_placeholders(systems: Systems, metric: str, reading: Reading) -> Systems:

@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from evalverdict.analyses.files import Reported
+from evalverdict.analyses.mean import MeanResult
 from evalverdict.contract.fields import MAX_MAGNITUDE
 from evalverdict.contract.results import Caveat, caveat
 from evalverdict.contract.text import digits_to_tell_apart, number, quoted
+from evalverdict.designs.ids import Vocabulary
+from evalverdict.designs.scores import Missing
 from evalverdict.readers.options import ScoreFileOptions
 from evalverdict.readers.samples.part import Part
 from evalverdict.readers.tables.meaning import Headline
-from evalverdict.scores.ids import Vocabulary
-from evalverdict.scores.mean import MeanResult
-from evalverdict.scores.scores import Missing
 
 _CHANGE_THE_FIGURE = ("average", "task_weights", "reducer", "weight_column", "human_column", "score_values")
 

@@ -7,15 +7,14 @@ from dataclasses import replace
 import polars as pl
 
 from evalverdict.contract.refusal import Refusal
-from evalverdict.contract.results import caveat
 from evalverdict.contract.text import listing, quoted
+from evalverdict.designs.scores import Missing
 from evalverdict.readers.options import ScoreFileOptions
 from evalverdict.readers.reading import Reading
 from evalverdict.readers.source import ambiguous, unreadable
 from evalverdict.readers.tables.cells import read_with, tidy
 from evalverdict.readers.tables.reducers import EXAMPLES, MEAN, Reducer, named_reducer
 from evalverdict.readers.tables.table import Table
-from evalverdict.scores.scores import Missing
 
 
 def reduced(tables: list[Table], options: ScoreFileOptions, reading: Reading) -> list[Table]:
@@ -23,9 +22,8 @@ def reduced(tables: list[Table], options: ScoreFileOptions, reading: Reading) ->
         known = listing(EXAMPLES, most=10)
         raise Refusal.at("/reducer", f"Should be one of {known}, with any count in place of 2")
     own = [None if reading.by_epoch or not table.log else table.log.reducer for table in tables]
-    if options.reducer and not any(own):
-        message = "`reducer` applies to the epochs of Inspect's logs, and not when an option names the column epoch."
-        reading.warnings.append(caveat("unused_option", message))
+    if not any(own):
+        options.refuse_unused(["reducer"], "the epochs of Inspect's logs, unless an option names the column epoch")
     of_task: dict[str | None, dict[str, None]] = defaultdict(dict)
     for table, name in zip(tables, own, strict=True):
         of_task[table.task].update({name: None} if name else {})

@@ -8,9 +8,9 @@ import polars as pl
 
 from evalverdict.contract.results import Caveat, caveat
 from evalverdict.contract.text import listing
+from evalverdict.designs.scores import MAX_METRICS
 from evalverdict.readers.samples.part import Systems, all_parts
 from evalverdict.readers.samples.tasks import TaskColumn
-from evalverdict.scores.scores import MAX_METRICS
 from evalverdict.stats.numerics import Floats
 
 

@@ -10,6 +10,7 @@ from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.results import Caveat, caveat
 from evalverdict.contract.text import listing, quoted
 from evalverdict.decision.baselines import names_a_baseline
+from evalverdict.designs.scores import MAX_METRICS, unusable_weights
 from evalverdict.readers.samples.metric_lists import metric_of_rows
 from evalverdict.readers.samples.part import METRIC, SLICE, Part
 from evalverdict.readers.samples.sheet import Sheet
@@ -18,7 +19,6 @@ from evalverdict.readers.tables import names, roles
 from evalverdict.readers.tables.meaning import Meaning
 from evalverdict.readers.tables.numeric import numbers
 from evalverdict.readers.tables.table import DOCUMENT
-from evalverdict.scores.scores import MAX_METRICS, unusable_weights
 from evalverdict.stats.numerics import Floats, Ints
 
 _LOG_COSTS = ("measured.tokens", "measured.seconds", "measured.latency_ms", "measured.cost")

@@ -35,6 +35,8 @@ class ScoreFiles:
     def __init__(self, read: list[Table], options: ScoreFileOptions, reading: Reading) -> None:
         self._options, self._reading = options, reading
         tables = one_filter(selected(read, options), options.filters(), reading)
+        if all(table.log for table in tables):
+            options.refuse_unused(["layout"], "tables, and these are a harness's logs")
         by_attempt = ids_name_attempts(tables, options)
         sheets = [Sheet(table, options, ids_name_attempts=by_attempt) for table in reduced(tables, options, reading)]
         self._sheets = sheets = self._with_scores(sheets)

@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 
 from evalverdict.contract.refusal import Refusal
-from evalverdict.contract.results import caveat
 from evalverdict.contract.text import quoted
 from evalverdict.readers.options import ScoreFileOptions
 from evalverdict.readers.reading import Reading
@@ -20,9 +19,7 @@ def with_unlisted(systems: Systems, options: ScoreFileOptions, reading: Reading)
     """Items that no file names score alike for every system, so it does not matter which of them is which."""
     unlisted = {part: each for part in all_parts(systems) if (each := _unlisted(part, options))}
     if not unlisted:
-        if options.n_items:
-            message = "`n_items` applies to files that list only successes, and these hold other scores too."
-            reading.warnings.append(caveat("unused_option", message))
+        options.refuse_unused(["n_items"], "files that list only successes, and these hold other scores too")
         return systems
     rivals = defaultdict(list)
     for part in all_parts(systems):

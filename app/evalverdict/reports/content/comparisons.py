@@ -10,7 +10,7 @@ from evalverdict.reports.content.verdicts import side_names, verdict_report
 
 
 def comparison_report(result: Comparison) -> Report:
-    names, sides, mark = side_names(result), (result.baseline, result.candidate), result.context.pass_mark
+    names, sides, mark = side_names(result), (result.baseline, result.candidate), result.pass_mark
     estimates = [side.estimate for side in sides]
     written = score_format(estimates, mark, digits_to_tell_apart(*estimates))
     rows = [
@@ -45,7 +45,7 @@ def _item_by_item(result: Comparison) -> list[Section]:
 def _example_sets(result: Comparison) -> list[Section]:
     if (own := result.item_only_interval) is None:
         return []
-    written, unit = gap_format([own.low, own.high], result.context.pass_mark)
+    written, unit = gap_format([own.low, own.high], result.pass_mark)
     text = f"On these example sets, the candidate minus the baseline is {ends(own, written)}{unit}."
     return [Section("Example sets", f"{text} On others like them, it is {ends(result.interval, written)}{unit}.")]
 

@@ -15,7 +15,7 @@ def files_report(result: ScoreFileResult) -> Report:
     elif result.leaderboard is not None:
         report = leaderboard_report(result.leaderboard, result.metric)
     else:
-        report = mean_report(result.systems[0], result.metric, result.context)
+        report = mean_report(result.systems[0], result.metric)
     scope, *others = report.sections
     return replace(report, warnings=result.warnings, sections=[scope, *_in_own_terms(result), *others])
 

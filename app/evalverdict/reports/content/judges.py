@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from evalverdict.analyses.judge_summary import JudgeSummary
+from evalverdict.analyses.mean import MeanResult
 from evalverdict.contract.text import counted
 from evalverdict.reports.content.report import Grid, Section, column_format, score_format
-from evalverdict.scores.judge_summary import JudgeSummary
-from evalverdict.scores.mean import MeanResult
 
 
 def judge_section(means: Sequence[MeanResult], names: Sequence[str], pass_mark: float | None) -> list[Section]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from evalverdict.analyses.leaderboards import Leaderboard
+from evalverdict.analyses.leaderboards.leaderboard import Leaderboard
+from evalverdict.analyses.mean import MeanResult, TaskMean
 from evalverdict.analyses.ranking_summary import mean_summary
-from evalverdict.contract.context import Context
 from evalverdict.contract.text import counted, digits_to_tell_apart
 from evalverdict.reports.content.charts import Span
 from evalverdict.reports.content.judges import judge_section
@@ -17,9 +17,8 @@ from evalverdict.reports.content.rankings import (
     ranking_section,
 )
 from evalverdict.reports.content.report import Grid, Report, Section, axis_of, ends, figure, level_of, score_format
-from evalverdict.reports.content.scope import scope_section, settings_of
+from evalverdict.reports.content.scope import scope_section
 from evalverdict.reports.content.tasks import average_in_words, systems_by_tasks
-from evalverdict.scores.mean import MeanResult, TaskMean
 
 
 def _drawn(
@@ -40,9 +39,8 @@ def _tasks(mean: MeanResult, mark: float | None) -> list[Section]:
     return [Section("Tasks", average_in_words(mean), _drawn(header, rows, mean.tasks, mark))]
 
 
-def mean_report(mean: MeanResult, metric: str = "score", context: Context | None = None) -> Report:
-    context = context or Context()
-    name, mark = mean.name or "the system", context.pass_mark
+def mean_report(mean: MeanResult, metric: str = "score") -> Report:
+    name, mark = mean.name or "the system", mean.pass_mark
     written = score_format([mean.estimate], mark)
     error = (
         figure(mean.standard_error, 3) if mark is None or mean.standard_error is None else written(mean.standard_error)
@@ -50,25 +48,25 @@ def mean_report(mean: MeanResult, metric: str = "score", context: Context | None
     row = [name, written(mean.estimate), ends(mean.interval, written), error, f"{mean.n_scores:,}"]
     grid = _drawn(["System", "Mean", level_of(mean.interval), "SE", "Scores"], [row], [mean], mark)
     sections = [
-        scope_section(context, metric, n_systems=1),
+        scope_section(metric),
         Section("Score", "Add another system to get a verdict.", grid),
         *judge_section([mean], [name], mark),
         *_tasks(mean, mark),
         Section("Method", f"{in_words(mean.method)}."),
     ]
-    summary = mean_summary(mean, metric, mark)
-    return Report(name, "one system", summary, mean.warnings, sections, settings_of(context, metric=metric))
+    summary = mean_summary(mean, metric)
+    return Report(name, "one system", summary, mean.warnings, sections, {"metric": metric}, 1)
 
 
 def leaderboard_report(board: Leaderboard, metric: str = "score") -> Report:
-    top, winner, context, baseline = board.rows[0], board.winner, board.context, baseline_of(board)
+    top, winner, baseline = board.rows[0], board.winner, baseline_of(board)
     digits = digits_to_tell_apart(top.estimate, board.rows[-1].estimate)
-    written = score_format([row.estimate for row in board.rows], context.pass_mark, digits)
+    written = score_format([row.estimate for row in board.rows], board.pass_mark, digits)
     sections = [
-        scope_section(context, metric, board.direction, baseline, n_systems=len(board.rows)),
+        scope_section(metric, board.direction, baseline, simulated=board.simulated),
         ranking_section(board, "Mean", [Span.of(row.estimate, row.interval) for row in board.rows], written),
         *against_baseline(board, board.direction.sign),
-        *judge_section(board.rows, [row.name or "" for row in board.rows], context.pass_mark),
+        *judge_section(board.rows, [row.name or "" for row in board.rows], board.pass_mark),
         *systems_by_tasks(board),
     ]
     if winner.corrected_estimate is not None:
@@ -81,5 +79,5 @@ def leaderboard_report(board: Leaderboard, metric: str = "score") -> Report:
     method = f"{in_words(board.method)}, on {counted(top.n_items, 'item')}, {family_in_words(board)}."
     title = f"{counted(len(board.rows), 'system')} by {metric}" + ", corrected by people's labels" * bool(top.judge)
     sections += [*gaps_section(board), Section("Method", method)]
-    settings = settings_of(context, metric=metric, direction=board.direction, baseline_name=baseline)
-    return Report(title, "leaderboard", board.summary, board.warnings, sections, settings)
+    used = {"metric": metric, "direction": board.direction, "baseline_name": baseline}
+    return Report(title, "leaderboard", board.summary, board.warnings, sections, used, len(board.rows))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from evalverdict.analyses.battles.ranking import BattleRanking
-from evalverdict.analyses.leaderboards import Leaderboard
+from evalverdict.analyses.leaderboards.leaderboard import Leaderboard
 from evalverdict.analyses.ranking_summary import correction_in_words
 from evalverdict.contract.text import counted
 from evalverdict.reports.content.charts import Span
@@ -32,7 +32,7 @@ def ranking_section(
             _ranges(board),
             "A system's rank range holds every place that it could truly have.",
         )
-    axis = axis_of(spans, board.context.pass_mark)
+    axis = axis_of(spans, _pass_mark(board))
     return Section(
         "Ranking", text, Grid.of_columns(columns | dict(further or {}), name_column=1, spans=spans, axis=axis)
     )
@@ -50,7 +50,7 @@ def against_baseline(board: Ranking, sign: int = 1) -> list[Section]:
     gaps = {row.name or "": row.against_baseline for row in board.rows if row.against_baseline}
     if not gaps:
         return []
-    spans, mark = [Span.of(gap.difference, gap.interval) for gap in gaps.values()], board.context.pass_mark
+    spans, mark = [Span.of(gap.difference, gap.interval) for gap in gaps.values()], _pass_mark(board)
     written, unit = gap_format([span.reach for span in spans], mark)
     rows = [
         [
@@ -79,7 +79,7 @@ def gaps_section(board: Ranking) -> list[Section]:
         [abs(pair.difference) for pair in board.pairs if pair.significant is want] for want in (True, False)
     )
     if found:
-        written, unit = gap_format([min(found), max(missed, default=0.0)], board.context.pass_mark)
+        written, unit = gap_format([min(found), max(missed, default=0.0)], _pass_mark(board))
         text += f" The smallest gap that is significant is {written(min(found))}{unit}."
         text += f" The largest that is not is {written(max(missed))}{unit}." if missed else ""
     return [Section("Which gaps are real", text)]
@@ -87,6 +87,10 @@ def gaps_section(board: Ranking) -> list[Section]:
 
 def family_in_words(board: Ranking) -> str:
     return correction_in_words(board.correction, board.n_pairs)
+
+
+def _pass_mark(board: Ranking) -> float | None:
+    return board.pass_mark if isinstance(board, Leaderboard) else None
 
 
 def _ranges(board: Ranking) -> list[str]:

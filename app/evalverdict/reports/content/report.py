@@ -50,8 +50,11 @@ class Report:
     lead: str
     warnings: list[Caveat]
     sections: list[Section]
+    used: dict[str, Any] = field(default_factory=dict)
+    """The options that the analysis came to."""
+    n_systems: int = 2
     settings: dict[str, Any] = field(default_factory=dict)
-    """Not shown: HTML carries them for the page."""
+    """For files: `used`, and the other choices. HTML carries them unseen, for the page to show as controls."""
 
 
 def figure(value: float | None, digits: int = 4) -> str:
@@ -77,7 +80,7 @@ def score_format(values: list[float], pass_mark: float | None, digits: int = 4) 
 
 
 def gap_format(values: list[float], pass_mark: float | None, digits: int = 3) -> tuple[Callable[[float], str], str]:
-    """For differences, with their unit."""
+    """The way to write differences, and their unit."""
     factor = points_factor(pass_mark)
     written = column_format([factor * value for value in values], digits)
     return lambda value: written(factor * value), " points" * bool(pass_mark)

@@ -2,8 +2,9 @@
 
 from evalverdict.analyses.battles.ranking import BattleRanking
 from evalverdict.analyses.comparisons.comparison import Comparison
-from evalverdict.analyses.files import ScoreFileResult
-from evalverdict.analyses.leaderboards import Leaderboard
+from evalverdict.analyses.files import FilesRead, ScoreFileResult
+from evalverdict.analyses.leaderboards.leaderboard import Leaderboard
+from evalverdict.analyses.mean import MeanResult
 from evalverdict.analyses.verdicts.runs import VerdictRequest
 from evalverdict.contract.results import Result
 from evalverdict.decision.verdict import Verdict
@@ -14,10 +15,18 @@ from evalverdict.reports.content.files import files_report
 from evalverdict.reports.content.leaderboards import leaderboard_report, mean_report
 from evalverdict.reports.content.report import Report
 from evalverdict.reports.content.runs import runs_report
-from evalverdict.scores.mean import MeanResult
+from evalverdict.reports.content.scope import add_files
 
 
-def report_of(result: Result, request: VerdictRequest | None = None) -> Report:
+def report_of(result: Result, request: VerdictRequest | None = None, read: FilesRead | None = None) -> Report:
+    """A result's report. With its `request` it lists the runs, and with `read` it names the files."""
+    report = _by_kind(result, request)
+    if read is not None:
+        add_files(report, read)
+    return report
+
+
+def _by_kind(result: Result, request: VerdictRequest | None) -> Report:
     match result:
         case Comparison():
             return comparison_report(result)

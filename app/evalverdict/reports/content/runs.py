@@ -17,10 +17,10 @@ def runs_report(verdict: Verdict, request: VerdictRequest | None = None) -> Repo
     if verdict.verdict is Outcome.FAILED:
         return verdict_report(verdict, [])
     digits = digits_to_tell_apart(verdict.baseline_mean or 0.0, verdict.candidate_mean or 0.0)
-    is_suite = isinstance(request, SuiteRequest) or verdict.context.average != "mean"
+    is_suite = isinstance(request, SuiteRequest) or verdict.average != "mean"
     columns = {
         "System": list(side_names(verdict)),
-        verdict.context.average.capitalize(): [
+        verdict.average.capitalize(): [
             figure(verdict.baseline_mean, digits),
             figure(verdict.candidate_mean, digits),
         ],
@@ -29,7 +29,7 @@ def runs_report(verdict: Verdict, request: VerdictRequest | None = None) -> Repo
         columns["SD"] = [figure(verdict.baseline_sd, 3), figure(verdict.candidate_sd, 3)]
     if request is not None:
         columns["Runs"] = [
-            "n/a" if verdict.context.has_target else f"{len(request.baseline):,}",
+            "n/a" if verdict.target is not None else f"{len(request.baseline):,}",
             f"{len(request.candidate):,}",
         ]
     text = _about_aggregate(request) if isinstance(request, SuiteRequest) else ""

@@ -1,13 +1,15 @@
 """The sections of a report that show a suite task by task."""
 
-from evalverdict.analyses.leaderboards import Leaderboard
+from evalverdict.analyses.leaderboards.leaderboard import Leaderboard
+from evalverdict.analyses.mean import MeanResult
 from evalverdict.contract.scale import Scale
-from evalverdict.contract.text import confidence_label, listing, short_among
+from evalverdict.contract.text import listing, short_among
 from evalverdict.decision.verdict import Judgement, Verdict
+from evalverdict.decision.wording import Wording
+from evalverdict.designs.system import OVER_TASKS
 from evalverdict.reports.content.charts import Span
 from evalverdict.reports.content.report import Grid, Section, axis_of, ends, figure, gap_format, level_of, score_format
 from evalverdict.reports.content.verdicts import finding_in_words
-from evalverdict.scores.mean import MeanResult
 
 _AVERAGE, _REGRESSED = "Average", "▼ "
 # As much as fits a terminal or a page beside the names: columns, and characters of their titles.
@@ -15,7 +17,7 @@ _MOST_COLUMNS, _MOST_TITLE_CHARACTERS = 8, 100
 
 
 def average_in_words(mean: MeanResult) -> str:
-    if mean.method == "stratified_t" or (mean.judge and mean.judge.by_task):
+    if mean.average == OVER_TASKS:
         return "The average is over tasks, whatever their sizes."
     return "The average is over items, so a larger task counts for more."
 
@@ -25,7 +27,7 @@ def task_differences(verdict: Verdict, about_average: str = "") -> list[Section]
     if not verdict.tasks:
         return []
     named: list[tuple[str, Judgement]] = [*((task.name, task) for task in verdict.tasks), (_AVERAGE, verdict)]
-    mark = verdict.context.pass_mark
+    mark = verdict.pass_mark
     means = score_format([mean or 0.0 for _, each in named for mean in (each.baseline_mean, each.candidate_mean)], mark)
     spans = [Span.of(each.difference or 0.0, each.interval) for _, each in named]
     reaches = [span.reach for span in spans]
@@ -43,7 +45,7 @@ def task_differences(verdict: Verdict, about_average: str = "") -> list[Section]
         for name, each in named
     ]
     difference = "Difference of logs" if verdict.scale is Scale.LOG else "Difference" + " in points" * bool(unit)
-    header = ["Task", "Baseline", "Candidate", difference, f"{confidence_label(1 - verdict.applied_alpha)} CI", "p"]
+    header = ["Task", "Baseline", "Candidate", difference, Wording(verdict).interval, "p"]
     axis = axis_of(spans, mark, 0.0)
     text = (
         "Each difference is the candidate minus the baseline. A task's p-value and verdict allow for the number of "
@@ -58,7 +60,7 @@ def systems_by_tasks(board: Leaderboard) -> list[Section]:
     top = board.rows[0]
     if not top.tasks:
         return []
-    written = score_format([task.estimate for row in board.rows for task in row.tasks or ()], board.context.pass_mark)
+    written = score_format([task.estimate for row in board.rows for task in row.tasks or ()], board.pass_mark)
     table = [["System", _AVERAGE, level_of(top.interval), *(task.name for task in top.tasks)]]
     for row in board.rows:
         regressed = set(row.regressed_tasks or ())

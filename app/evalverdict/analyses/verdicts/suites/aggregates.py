@@ -1,35 +1,29 @@
-"""Testing one metric's aggregate over the tasks of a suite."""
+"""The design that one metric's aggregate over the tasks of a suite has."""
 
 import math
 
 import numpy as np
 
-from evalverdict.analyses.verdicts.run_tests import Sample, measure
 from evalverdict.analyses.verdicts.suites.request import Aggregate, SuiteRequest
-from evalverdict.analyses.verdicts.suites.runs import Side, SuiteRuns, sample_of
-from evalverdict.contract import caveats
+from evalverdict.analyses.verdicts.suites.runs import SuiteRuns
 from evalverdict.contract.scale import Scale
 from evalverdict.contract.text import counted, counted_apart
-from evalverdict.decision import evidence
 from evalverdict.decision.criteria import MetricSpec
-from evalverdict.stats.interquartile import interquartile_mean, shared_cut
-from evalverdict.stats.moments import moments
+from evalverdict.decision.evidence import Measurement
+from evalverdict.designs.item_set import ItemSet, Tasks
+from evalverdict.designs.runs import Runs, Sample
+from evalverdict.designs.suites import Aggregated, UnpairedSuite
+from evalverdict.methods.choice import measure
+from evalverdict.stats.interquartile import shared_cut
 from evalverdict.stats.numerics import Floats
-from evalverdict.stats.share_tests import Averaged, unpaired_shares_t
 
 Values = tuple[Floats, Floats]
-"""One side's, in the metric's own unit and on the scale to test."""
+"""One side's values, in the metric's own unit and on the scale to test."""
 
 
-def measure_aggregate(
-    request: SuiteRequest, spec: MetricSpec, suite: SuiteRuns, values: list[Values]
-) -> evidence.Measurement:
-    if request.paired:
-        samples = [sample_of(*(_by_seed(request, len(suite.names), each) for each in side)) for side in values]
-        baseline = samples[0] if spec.target is None else _target(spec.target, spec)
-        measured = measure(request, spec, baseline, samples[-1])
-    else:
-        measured = _of_all_runs(request, spec, suite, values)
+def measure_aggregate(request: SuiteRequest, spec: MetricSpec, suite: SuiteRuns, values: list[Values]) -> Measurement:
+    design = _by_seed(request, spec, suite, values) if request.paired else _of_all_runs(request, spec, suite, values)
+    measured = measure(design)
     measured.average = f"{request.aggregate.replace('_', ' ')} over tasks"
     seeds = [int(side.tasks.sizes.min()) for side in suite.sides]
     runs = counted(seeds[0], "seed") if request.paired else counted_apart(seeds[0], seeds[-1], "run")
@@ -38,51 +32,32 @@ def measure_aggregate(
     return measured
 
 
-def _target(target: float, spec: MetricSpec) -> Sample:
-    return sample_of(np.array([target]), np.array([math.log(target) if spec.scale is Scale.LOG else target]))
+def _target(spec: MetricSpec) -> list[Values]:
+    if spec.target is None:
+        return []
+    return [(np.array([spec.target]), np.array([math.log(spec.target) if spec.scale is Scale.LOG else spec.target]))]
 
 
-def _by_seed(request: SuiteRequest, n_tasks: int, values: Floats) -> Floats:
-    cut = n_tasks // 4 if request.aggregate is Aggregate.INTERQUARTILE_MEAN else 0
-    return np.asarray(np.sort(values.reshape(n_tasks, -1), axis=0)[cut : n_tasks - cut].mean(axis=0))
+def _by_seed(request: SuiteRequest, spec: MetricSpec, suite: SuiteRuns, values: list[Values]) -> Runs:
+    """One seed may be one model on every task, so its aggregate is one run."""
+    count = len(suite.names)
+    cut = count // 4 if request.aggregate is Aggregate.INTERQUARTILE_MEAN else 0
+
+    def aggregates(runs: Floats) -> Floats:
+        return np.asarray(np.sort(runs.reshape(count, -1), axis=0)[cut : count - cut].mean(axis=0))
+
+    sides = _target(spec) + [(aggregates(own), aggregates(tested)) for own, tested in values]
+    return Runs.of(request, spec, *(Sample.of(tested.tolist(), own.tolist()) for own, tested in sides))
 
 
-def _averaged(request: SuiteRequest, suite: SuiteRuns, side: Side, values: Floats) -> Averaged:
-    averaging = side.averaging
-    if request.aggregate is Aggregate.MEAN:
-        return Averaged(values, averaging, averaging.estimate(values))
-    return interquartile_mean(values, averaging, shared_cut(len(each.averaging.weights) for each in suite.sides))
-
-
-def _of_all_runs(
-    request: SuiteRequest, spec: MetricSpec, suite: SuiteRuns, values: list[Values]
-) -> evidence.Measurement:
+def _of_all_runs(request: SuiteRequest, spec: MetricSpec, suite: SuiteRuns, values: list[Values]) -> UnpairedSuite:
     """Every run is independent, so each task's variance is summed as for a macro average."""
-    averaged, samples = [], [] if spec.target is None else [_target(spec.target, spec)]
-    for side, (own, tested) in zip(suite.sides, values, strict=True):
-        averaged.append(_averaged(request, suite, side, tested))
-        summary = moments(own)._replace(mean=_averaged(request, suite, side, own).estimate)
-        samples.append(Sample([], moments(tested)._replace(mean=averaged[-1].estimate), summary))
-    magnitude = spec.scale.magnitude(*(sample.tested for sample in samples))
-    # What a loop adds is a run on every task, so sizes count the runs of one task.
-    sizes = tuple(int(side.tasks.sizes.min()) for side in suite.sides)
-    baseline = averaged[0] if spec.target is None else samples[0].tested.mean
-    test = unpaired_shares_t(baseline, averaged[-1], magnitude, sizes, in_logs=spec.scale is Scale.LOG)
-    errors = test.side_errors or (0.0, 0.0)
-    warnings = caveats.of_test(test, "2 runs a side on some task, and better 3 on each")
-    if test.p_value is not None:
-        alone = np.any([side.averaging.alone for side in suite.sides], axis=0)
-        warnings += caveats.small_tasks([suite.names[task] for task in np.flatnonzero(alone)], "run")
-    before, after = (evidence.Side(each.own, each.tested, error) for each, error in zip(samples, errors, strict=True))
-    return evidence.Measurement(
-        test,
-        "stratified_t",
-        before,
-        after,
-        magnitude,
-        min(sizes),
-        "unpaired seed",
-        warnings,
-        sides=(sizes[0] if spec.target is None else math.inf, sizes[-1]),
-        could_be_sequential=False,
-    )
+    cut = None if request.aggregate is Aggregate.MEAN else shared_cut(len(own) for own, _ in values)
+    sides = [(target, ItemSet(1), None) for target in _target(spec)] + [
+        (own, ItemSet(len(own[0]), tasks=Tasks(suite.names, side.tasks, np.ones(len(suite.names)))), cut)
+        for side, own in zip(suite.sides, values, strict=True)
+    ]
+    tested = [Aggregated(None, runs, items, scale=spec.scale, cut=part) for (_, runs), items, part in sides]
+    own = [Aggregated(None, runs, items, cut=part) for (runs, _), items, part in sides if spec.scale is Scale.LOG]
+    looks = request.wants_sequential
+    return UnpairedSuite(tested[0], tested[1], own, spec=spec, paired=False, sequential=looks)

@@ -5,9 +5,11 @@ import numpy as np
 from evalverdict.analyses.verdicts.suites.runs import SuiteRuns
 from evalverdict.contract.results import interval_of
 from evalverdict.decision.verdict import ProbabilityOfImprovement
+from evalverdict.stats.averaging import Averaging
 from evalverdict.stats.clusters import Clusters, clustered_wilson
+from evalverdict.stats.influence import Estimate
 from evalverdict.stats.numerics import Floats
-from evalverdict.stats.shares import Averaging, satterthwaite
+from evalverdict.stats.satterthwaite import satterthwaite
 from evalverdict.stats.superiority import placements
 
 
@@ -30,7 +32,7 @@ def probability_of_improvement(
         terms = [(before.averaging, beaten), (after.averaging, beating)]
     if not all(averaging.testable for averaging, _ in terms):
         return ProbabilityOfImprovement(estimate=estimate, interval=None)
-    error, degrees = satterthwaite(*(averaging.error(averaging.shares(values)) for averaging, values in terms))
+    error, degrees = satterthwaite(*(Estimate.of(values, averaging).error() for averaging, values in terms))
     fewest = min(1 / averaging.concentration for averaging, _ in terms)
     most = sum(1 / side.averaging.concentration for side in suite.sides)
     low, high = clustered_wilson(estimate, error, most, fewest, degrees, alpha)

@@ -14,6 +14,7 @@ from evalverdict.contract.refusal import Refusal, pointer_to
 from evalverdict.contract.requests import Request, across_fields
 from evalverdict.contract.text import quoted
 from evalverdict.decision.criteria import Direction
+from evalverdict.designs.traits import Trait
 
 
 class Aggregate(StrEnum):
@@ -65,17 +66,6 @@ class SuiteRequest(SuiteRules, VerdictRequest):
     """Runs with it."""
 
     @across_fields
-    def _check_unpaired(self) -> None:
-        if self.paired:
-            return
-        message = "In a suite this needs `paired: true`, where a seed's aggregate is one run; or leave it out"
-        self.check_one_look_will_do(message)
-        asked = {"/pooled": self.pooled, "/metric_spec/noise": self.metric_spec.noise}
-        asked |= {f"/guardrails/{index}/noise": each.noise for index, each in enumerate(self.guardrails)}
-        if pointer := next((pointer for pointer, value in asked.items() if value), None):
-            raise Refusal.at(pointer, message)
-
-    @across_fields
     def _check_direction(self) -> None:
         if (turned := self.reversed_tasks()) and self.metric_spec.direction is Direction.LOWER_IS_BETTER:
             message = (
@@ -83,6 +73,10 @@ class SuiteRequest(SuiteRules, VerdictRequest):
                 "swap the two, or use higher_is_better"
             )
             raise Refusal.at(pointer_to("references", turned[0]), message)
+
+    @property
+    def unit(self) -> Trait:
+        return Trait.RUNS if self.paired else Trait.SUITE
 
     def reversed_tasks(self) -> list[str]:
         return [task for task, reference in (self.references or {}).items() if reference.high < reference.low]

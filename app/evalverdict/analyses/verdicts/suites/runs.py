@@ -6,23 +6,21 @@ from functools import cached_property
 import numpy as np
 
 from evalverdict.analyses.verdicts.records import seeds_of, values_of
-from evalverdict.analyses.verdicts.run_tests import Sample
 from evalverdict.analyses.verdicts.suites.request import Reference, SuiteRequest, SuiteRun
 from evalverdict.contract.fields import MAX_MAGNITUDE
 from evalverdict.contract.refusal import Refusal, pointer_to
 from evalverdict.contract.scale import Scale, logs
 from evalverdict.contract.text import listing, quoted
 from evalverdict.decision.criteria import MetricSpec
-from evalverdict.scores.ids import Vocabulary
+from evalverdict.designs.ids import Vocabulary
+from evalverdict.stats.averaging import Averaging
 from evalverdict.stats.clusters import Clusters
-from evalverdict.stats.moments import moments
 from evalverdict.stats.numerics import Floats, Ints
-from evalverdict.stats.shares import Averaging
 
 _SAME_SEEDS = "Run every seed once on every task, or set `paired: false`"
 
 
-class Side:
+class SuiteSide:
     """One side's runs, in the order of their tasks, and then of their seeds if they are paired."""
 
     def __init__(self, name: str, runs: Sequence[SuiteRun], task_of: Ints, seed_of: Ints | None) -> None:
@@ -35,7 +33,7 @@ class Side:
         return Averaging(len(self._order), strata=self.tasks)
 
     def values(self, spec: MetricSpec, references: list[Reference] | None) -> tuple[Floats, Floats]:
-        """In the metric's own unit or on the references' scale, and then on the scale to test."""
+        """The values in the metric's own unit or on the references' scale, and then on the scale to test."""
         own = np.array(values_of(self.name, self._runs, spec.name))[self._order]
         if references:
             low, high = np.array([(each.low, each.high) for each in references])[self.tasks.of_item].T
@@ -47,10 +45,6 @@ class Side:
         if spec.scale is Scale.LINEAR:
             return own, own
         return own, logs(own, lambda index: pointer_to(self.name, int(self._order[index]), "metrics", spec.name))
-
-
-def sample_of(own: Floats, tested: Floats) -> Sample:
-    return Sample(values := tested.tolist(), moments(values), moments(own.tolist()))
 
 
 class SuiteRuns:
@@ -69,7 +63,7 @@ class SuiteRuns:
         seed_of = {side: seeds.encode(seeds_of(side, runs)) for side, runs in given.items() if request.paired}
         for side, codes in seed_of.items():
             _check_grid(side, task_of[side] * len(seeds) + codes, tasks, seeds)
-        self.sides = [Side(side, runs, task_of[side], seed_of.get(side)) for side, runs in given.items()]
+        self.sides = [SuiteSide(side, runs, task_of[side], seed_of.get(side)) for side, runs in given.items()]
 
     def references(self, request: SuiteRequest) -> list[Reference] | None:
         if request.references is None:

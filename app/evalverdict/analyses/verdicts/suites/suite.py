@@ -3,21 +3,22 @@
 import numpy as np
 
 from evalverdict.analyses.task_verdicts import add_tasks, task_rules, task_verdicts
-from evalverdict.analyses.verdicts.run_tests import measure
 from evalverdict.analyses.verdicts.runs import check_units, first_failure
 from evalverdict.analyses.verdicts.suites.aggregates import Values, measure_aggregate
 from evalverdict.analyses.verdicts.suites.probability import probability_of_improvement
 from evalverdict.analyses.verdicts.suites.request import SuiteRequest
-from evalverdict.analyses.verdicts.suites.runs import SuiteRuns, sample_of
+from evalverdict.analyses.verdicts.suites.runs import SuiteRuns
 from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.results import Caveat, caveat
 from evalverdict.contract.scale import Scale
 from evalverdict.contract.text import listing, percent, quoted
-from evalverdict.decision.criteria import Goal
+from evalverdict.decision.criteria import Goal, MetricSpec
 from evalverdict.decision.evidence import Case, Evidence
 from evalverdict.decision.overruling import heed_doubts
 from evalverdict.decision.ruling import rule_on
 from evalverdict.decision.verdict import TaskVerdict, Verdict
+from evalverdict.designs.runs import Runs, Sample
+from evalverdict.methods.choice import measure
 
 # Of two or three tasks on one scale, one has over half of the variance by chance. It must also be this far ahead.
 _TIMES_THE_OTHERS = 4
@@ -28,8 +29,8 @@ _NO_BASELINE = caveat(
 )
 
 
-def _guardrails(request: SuiteRequest, main: SuiteRuns) -> list[Evidence]:
-    """They are aggregated as the metric is, but in their own units."""
+def _guardrails(request: SuiteRequest, main: SuiteRuns) -> list[tuple[MetricSpec, Evidence]]:
+    """Guardrails are aggregated as the metric is, but in their own units."""
     suites, found = {request.metric_spec.target is None: main}, list[Evidence]()
     for spec in request.guardrails:
         if failure := first_failure(request, spec):
@@ -38,8 +39,9 @@ def _guardrails(request: SuiteRequest, main: SuiteRuns) -> list[Evidence]:
         if (with_baseline := spec.target is None) not in suites:
             suites[with_baseline] = SuiteRuns(request, with_baseline=with_baseline)
         suite = suites[with_baseline]
-        found.append(measure_aggregate(request, spec, suite, [side.values(spec, None) for side in suite.sides]))
-    return found
+        values = [side.values(spec, None) for side in suite.sides]
+        found.append(measure_aggregate(request, spec, suite, values))
+    return list(zip(request.guardrails, found, strict=True))
 
 
 def _tasks(request: SuiteRequest, suite: SuiteRuns, values: list[Values]) -> list[TaskVerdict]:
@@ -48,11 +50,11 @@ def _tasks(request: SuiteRequest, suite: SuiteRuns, values: list[Values]) -> lis
         # It is the noise of an aggregate, and one task's is larger.
         spec = spec.model_copy(update={"noise": None})
     before, after = (
-        [sample_of(own[runs], tested[runs]) for runs in side.tasks.split()]
+        [Sample.of(tested[runs].tolist(), own[runs].tolist()) for runs in side.tasks.split()]
         for side, (own, tested) in zip(suite.sides, values, strict=True)
     )
     cases = [
-        Case(rules, spec, measure(rules, spec, old, new), [], request.names, name)
+        Case(rules, spec, measure(Runs.of(rules, spec, old, new)), [], request.names, name)
         for name, old, new in zip(suite.names, before, after, strict=True)
     ]
     return task_verdicts(cases, request.correction)
@@ -70,7 +72,7 @@ def _scale_caveats(request: SuiteRequest, suite: SuiteRuns, values: list[Values]
         columns = [columns[1] - columns[0]]
     unit = max(np.abs(column).max() for column in columns) or 1.0
     variances = sum(
-        side.tasks.totals(side.averaging.shares(column / unit) ** 2 * ~side.averaging.alone[side.tasks.of_item])
+        side.tasks.totals(side.averaging.influences(column / unit) ** 2 * ~side.averaging.alone[side.tasks.of_item])
         for side, column in zip(suite.sides, columns, strict=False)
     )
     largest, total = np.max(variances), np.sum(variances)
@@ -87,10 +89,8 @@ def _scale_caveats(request: SuiteRequest, suite: SuiteRuns, values: list[Values]
 def judge_suite(request: SuiteRequest) -> Verdict:
     """A verdict on a change from runs on several tasks: on their aggregate, and on each task."""
     spec = request.metric_spec
-    if not request.paired:
-        request = request.model_copy(update={"sequential": False})
     if failure := first_failure(request, spec):
-        return rule_on(Case(request, spec, failure, [failure] * len(request.guardrails), request.names))
+        return rule_on(Case(request, spec, failure, [(each, failure) for each in request.guardrails], request.names))
     suite = SuiteRuns(request, with_baseline=spec.target is None)
     references = suite.references(request)
     values = [side.values(spec, references) for side in suite.sides]

@@ -1,0 +1,1 @@
+"""/v1/leaderboards: many systems on the same items."""

@@ -1,0 +1,27 @@
+"""The facts about a design that decide which method suits it."""
+
+from enum import StrEnum
+
+
+class Trait(StrEnum):
+    """One such fact, whose value is its name in the manual."""
+
+    RUNS = "runs"
+    SUITE = "a suite's unpaired runs"
+    ITEMS = "items"
+    PAIRED = "paired"
+    UNPAIRED = "unpaired"
+    ZERO_ONE = "0/1 scores"
+    BOUNDED = "other scores from 0 to 1"
+    GROUPED = "repeats or clusters"
+    REPLICATES = "replicates"
+    WEIGHTS = "weights"
+    STRATA = "the average over tasks"
+    LABELS = "a judge with labels"
+    SEQUENTIAL = "`sequential`"
+    POOLED = "`pooled`"
+    NOISE = "`noise`"
+    TARGET = "`target`"
+
+
+Traits = frozenset[Trait]
