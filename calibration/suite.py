@@ -14,6 +14,7 @@ from calibration import (
     histories,
     items,
     judges,
+    looks,
     loops,
     promises,
     queues,
@@ -44,6 +45,7 @@ SECTIONS: dict[str, list[Callable[[float], list[Figure]]]] = {
         *(partial(loops.looks_at_seeds, metric, True) for metric in ("normal", "skewed", "coarse", "one side skewed")),
         *(partial(loops.looks_at_items, scores) for scores in ("0/1", "skewed", "5 samples an item")),
     ],
+    looks.TITLE: looks.TASKS,
     "Obeying the advice": [
         partial(loops.obeying_default_advice, max_n, paired) for paired in (True, False) for max_n in (None, 30)
     ],

@@ -85,7 +85,7 @@ def check_options(unit: Trait, rules: VerdictRules, spec: MetricSpec | None = No
     """Refuses an option that no method takes, before a run that failed can hide it."""
     specs = {"/metric_spec": spec} | {f"/guardrails/{index}": each for index, each in enumerate(rules.guardrails)}
     for pointer, each in specs.items():
-        if each is not None:
+        if each and (pooled or each.noise or each.target is not None):
             choose(frozenset([unit, *asked_traits(each, paired=rules.paired, pooled=pooled)]), pointer)
 
 

@@ -74,7 +74,8 @@ class SequentialT(Method):
         # The degrees grow with the units, less the one that each mean takes.
         growth = min(fewest / (degrees + 1), (1 + (measured.n - 1) * (fewest - 1) / degrees) / measured.n)
         size = max(math.ceil(measured.n * growth - 1e-6), measured.n + 1)
-        needed = f"{counted(size, measured.noun)} before a sequential verdict, as a few can hide a long tail"
+        amount = counted(size, measured.noun) + ", labelled at this rate," * measured.corrected
+        needed = f"{amount} before a sequential verdict, as a few can hide a long tail"
         waiting = items.measured(self.name, Untested(test.difference, growth), needed=needed, by_cluster=by_cluster)
         return replace(waiting, fewest=size)
 

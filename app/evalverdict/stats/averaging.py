@@ -190,8 +190,11 @@ class Even(Averaging):
         self._measured, self._stratum_degrees = ~self.alone, np.array([max(n - 1.0, 1.0)])
         self.concentration, self.degrees = 1 / n, max(n - 1.0, 1.0)
 
+    def estimate(self, values: Floats) -> float:
+        return float(values[0] + (values - values[0]).sum() / self.n_cells)
+
     def influences(self, values: Floats) -> Floats:
         shifted: Floats = values - values[0]
-        shifted -= shifted.mean()
+        shifted -= shifted.sum() / self.n_cells
         shifted /= math.sqrt(self.n_cells * self.degrees)
         return shifted

@@ -3,6 +3,7 @@
 A statistic says what each cell's influence is. Clusters, pairing and all the pairs of a leaderboard follow from that.
 """
 
+from evalverdict.stats.clusters import Clusters
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -87,8 +88,7 @@ def by_side(estimates: Sequence[Estimate], first: Ints, second: Ints) -> Iterato
     """Each estimate's place, its pairs and its partners. A pair comes twice if its sides are averaged differently."""
     alike = all(each.averaging is estimates[0].averaging for each in estimates)
     for own, other in [(first, second)] if alike else [(first, second), (second, first)]:
-        order = own.argsort(kind="stable")
-        for pairs in np.split(order, np.flatnonzero(np.diff(own[order])) + 1) if len(own) > 1 else [order]:
+        for pairs in Clusters(own).split() if len(own) > 1 else ONE_PAIR[:1]:
             yield int(own[pairs[0]]), pairs, other[pairs]
 
 
@@ -130,7 +130,7 @@ def paired_influence_t(baseline: Estimate, candidate: Estimate, magnitude: float
     difference = beyond_rounding(difference, ROUNDING * magnitude)
     if not (baseline.testable and candidate.testable):
         return TTest(difference, None, 0)
-    unit = safe_unit(magnitude_of(influences))
+    unit = safe_unit(magnitude)
     squares, whole = baseline.averaging.sums_of_squares(influences if unit == 1 else influences / unit)
     (error,), (degrees,) = _paired_errors(sides, *ONE_PAIR, squares[None], whole[None], unit)
     test = TTest(difference, float(error), float(degrees), skewed=baseline.skewed(influences, candidate))

@@ -58,7 +58,15 @@ class Run(Request):
         return ""
 
 
+def _plain_values(runs: Sequence[Run], name: str) -> list[float] | None:
+    """The values, if every run is `ok` and has an ordinary float. Most requests need no closer look than this."""
+    values: list[Any] = [run.metrics.get(name) if run.metrics and run.terminal == "ok" else None for run in runs]
+    return values if set(map(type, values)) == {float} and math.hypot(*values) < MAX_MAGNITUDE else None
+
+
 def failure_of(side: str, runs: Sequence[Run], name: str) -> Failure | None:
+    if _plain_values(runs, name):
+        return None
     failed = [(index, how) for index, run in enumerate(runs) if (how := how_it_failed(run, name))]
     if not failed:
         return None
@@ -81,7 +89,8 @@ def how_it_failed(run: Run, name: str) -> str | None:
 
 
 def values_of(side: str, runs: Sequence[Run], name: str) -> list[float]:
-    values = []
+    if values := _plain_values(runs, name) or []:
+        return values
     for run in runs:
         value = plain_number(run.metrics.get(name)) if run.metrics else None
         if value is None:
@@ -121,7 +130,7 @@ def check_one_task(baseline: Sequence[Run], candidate: Sequence[Run]) -> None:
 
 
 def seeds_of(side: str, runs: Sequence[Run]) -> list[str]:
-    """As text, since 1 and "1" are one seed. Refuses a run that has none."""
+    """The seeds as text, since 1 and "1" are one seed. Refuses a run that has none."""
     seeds = [run.given_seed() for run in runs]
     if None in seeds:
         message = "Has no seed (a string or an integer) to pair it by; give one, or set `paired: false`"
