@@ -17,7 +17,7 @@ from scipy import stats
 from benchmarks import battles, suites
 from benchmarks.routes import EXAMPLES
 from benchmarks.service import Service, running
-from benchmarks.timing import heading, median_seconds, post, poster, report, row, taking_turns
+from benchmarks.timing import heading, median_seconds, post, poster, report, report_at_most, row, taking_turns
 from evalverdict.stats.world import ItemBank
 
 _BASELINES = (sys.executable, "-m", "uvicorn", "benchmarks.baselines:app", "--no-access-log")
@@ -47,6 +47,14 @@ def verdicts(ours: Service, plain: Service, folder: Path) -> None:
     verdict, ttest, empty = taking_turns(*(partial(seconds_a_request, url, script) for url in urls), rounds=15)
     for name, baseline, target in (("`ttest_rel` in FastAPI", ttest, 2), ("an empty FastAPI route", empty, None)):
         report(f"five-seed verdicts, against {name}", verdict, baseline, target, lambda each: f"{1 / each:,.0f}/s")
+
+
+def bad_entries(client: httpx.Client) -> None:
+    good = [{"successes": 4, "n": 9}] * 2000
+    bad = [entry | {f"confidence_{index}_{name}": 1 for name in "abcdefghij"} for index, entry in enumerate(good)]
+    posters = (poster(client, "/v1/intervals/batch", {"proportions": entries}) for entries in (bad, good))
+    ours, baseline = taking_turns(*(partial(median_seconds, each, 1) for each in posters), rounds=7)
+    report_at_most("a batch of 2,000 entries with ten unknown fields each, against good ones", ours, baseline, 8)
 
 
 def against_scipy(ours, resample) -> list[float]:
@@ -126,7 +134,7 @@ def main() -> None:
     parser.add_argument("--references", type=Path, help="JSON with the low and the high score of each task of --runs")
     parser.add_argument("--battles", type=Path, help="CSV with prompt, left, right and winner; else a simulated one")
     parser.add_argument(
-        "--only", nargs="*", default=["verdicts", "resampling", "leaderboard", "suites", "million", "battles"]
+        "--only", nargs="*", default=["verdicts", "batches", "resampling", "leaderboard", "suites", "million", "battles"]
     )
     options, rng = parser.parse_args(), np.random.default_rng(0)
     with (
@@ -138,6 +146,7 @@ def main() -> None:
         folder = Path(name)
         parts = {
             "verdicts": lambda: verdicts(ours, plain, folder),
+            "batches": lambda: bad_entries(client),
             "resampling": lambda: resampling(client, rng),
             "leaderboard": lambda: leaderboard(
                 client, options.table or simulated_table(folder / "simulated.jsonl", rng)

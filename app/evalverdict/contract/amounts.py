@@ -40,7 +40,8 @@ class Amounts:
         size = abs(value) * self._factor
         if not self._is_fixed(size):
             return number(size, 2)
-        return f"{size:,.{self._decimals}f}" if round(size, self._decimals) or not size else number(size, 1)
+        text = f"{size:,.{self._decimals}f}"
+        return text if text.strip("0.") or not size else number(size, 1)
 
     def tick(self, value: float, digits: int) -> str:
         """A difference on an axis."""

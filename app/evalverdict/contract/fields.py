@@ -4,8 +4,8 @@ import struct
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator, WithJsonSchema
-from pydantic_core import PydanticCustomError
+from pydantic import BeforeValidator, Field, GetPydanticSchema, PlainSerializer, PlainValidator, WithJsonSchema
+from pydantic_core import PydanticCustomError, core_schema
 
 from evalverdict.contract.series import is_series
 from evalverdict.stats.numerics import Floats
@@ -13,6 +13,7 @@ from evalverdict.stats.numerics import Floats
 MAX_COUNT = 10**9
 MAX_MAGNITUDE = 1e100
 MAX_NAME_LENGTH = 1000
+_NOT_AN_ID = "An id should be a string or an integer"
 
 
 def plain_number(value: Any) -> Any:
@@ -37,9 +38,8 @@ def _fault(message: str, index: int | None = None) -> PydanticCustomError:
 
 
 def _id(value: Any) -> str | int:
-    found = value if type(value) is int else as_id(value)
-    if found is None:
-        raise _fault("An id should be a string or an integer")
+    if (found := as_id(value)) is None:
+        raise _fault(_NOT_AN_ID)
     return found
 
 
@@ -59,7 +59,7 @@ def _ids(values: Any) -> list[str | int]:
         return list(values)
     found = [as_id(value) for value in values]
     if None in found:
-        raise _fault("An id should be a string or an integer", found.index(None))
+        raise _fault(_NOT_AN_ID, found.index(None))
     return [value for value in found if value is not None]
 
 
@@ -122,6 +122,13 @@ def _drop_null(schema: dict[str, Any]) -> None:
 
 # For a field whose None only means "not given". Generators give a field that the spec calls nullable another type.
 NOT_NULLABLE = Field(json_schema_extra=_drop_null)
+# Most ids are plain integers, which then cost no call into Python.
+_ID = core_schema.union_schema(
+    [core_schema.int_schema(strict=True), core_schema.no_info_plain_validator_function(_id)],
+    mode="left_to_right",
+    custom_error_type="bad_value",
+    custom_error_message=_NOT_AN_ID,
+)
 _ID_SCHEMA = {"title": "Id", "anyOf": [{"type": "string"}, {"type": "integer"}]}
 _SCORES, _NULLABLE_SCORES = _score_list(nullable=False), _score_list(nullable=True)
 
@@ -137,7 +144,7 @@ Probability = Annotated[float, Field(strict=True, ge=0, le=1)]
 Confidence = Annotated[float, Field(strict=True, gt=0, lt=1)]
 Alpha = Annotated[float, Field(strict=True, ge=1e-50, lt=1)]
 Level = Annotated[Alpha, Field(description="The two-sided significance level. Intervals are at 1 - alpha.")]
-Id = Annotated[str | int, PlainValidator(_id), WithJsonSchema(_ID_SCHEMA)]
+Id = Annotated[str | int, GetPydanticSchema(lambda *_: _ID), WithJsonSchema(_ID_SCHEMA)]
 Ids = Annotated[
     list[str | int], PlainValidator(_ids), WithJsonSchema({"type": "array", "minItems": 1, "items": _ID_SCHEMA})
 ]

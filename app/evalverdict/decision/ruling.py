@@ -59,7 +59,7 @@ def _written(
         "target": spec.target,
         "verdict": ruling.outcome,
         "reason": ruling.reason,
-        "finding": ruling.finding.value,
+        "finding": str(ruling.finding),
         "rationale": "",
         "next_step": step,
         "improvement_threshold": ruling.threshold,

@@ -74,7 +74,7 @@ def _share(value: float) -> str:
 
 def in_words(found: Judgement, case: Case, measured: Measurement | Failure, *, harmless: bool) -> tuple[str, str]:
     """A verdict's summary and its line for a log. It is `harmless` if its goal is to be no worse, and that is shown."""
-    given = short_names(case.names)
+    given = short_names(case.names) if any(case.names) else case.names
     baseline, candidate = given[0] or "the baseline", given[1] or "The candidate"
     if isinstance(measured, Failure):
         rival = baseline if found.target is None else "the target"

@@ -1,5 +1,6 @@
 """What every design has, whatever its unit."""
 
+import itertools
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 
@@ -8,6 +9,7 @@ from evalverdict.decision.criteria import Direction, MetricSpec
 from evalverdict.designs.traits import Trait, Traits
 
 _PLAIN_SCORE = MetricSpec(name="score", direction=Direction.HIGHER_IS_BETTER)
+_ASKED = Trait.PAIRED, Trait.UNPAIRED, Trait.SEQUENTIAL, Trait.POOLED, Trait.NOISE, Trait.TARGET
 
 
 @dataclass(kw_only=True)
@@ -28,17 +30,10 @@ class Design(ABC):
         """The traits that come from the data, and not from an option."""
 
     def traits(self) -> Traits:
-        asked = asked_traits(self.spec, paired=self.paired, pooled=self.pooled, sequential=self.sequential)
-        return frozenset(self.data_traits().union(asked))
+        return asked_traits(self.spec, self.paired, self.pooled, self.sequential) | self.data_traits()
 
 
-def asked_traits(spec: MetricSpec, *, paired: bool, pooled: bool, sequential: bool = False) -> list[Trait]:
+def asked_traits(spec: MetricSpec, paired: bool, pooled: bool, sequential: bool = False) -> Traits:
     """The traits that come from a request's options."""
-    asked = {
-        Trait.PAIRED if paired else Trait.UNPAIRED: True,
-        Trait.SEQUENTIAL: sequential,
-        Trait.POOLED: pooled,
-        Trait.NOISE: spec.noise,
-        Trait.TARGET: spec.target is not None,
-    }
-    return [trait for trait, holds in asked.items() if holds]
+    holding = paired, not paired, sequential, pooled, spec.noise, spec.target is not None
+    return frozenset(itertools.compress(_ASKED, holding))

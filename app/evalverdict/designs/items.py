@@ -108,7 +108,7 @@ class Items(Design):
         own, tested, noun = self.own or self.sides, self.shown_sides(), "simulated " * self.simulated + "item"
 
         def summary(side: System) -> Moments:
-            return moments(side.unit_means) if by_cluster else side.spread._replace(mean=side.estimate)
+            return moments(side.unit_means) if by_cluster else side.weighed
 
         def errors() -> tuple[float, float]:
             before, after = (summary(side).standard_error if by_cluster else side.standard_error for side in tested)

@@ -137,7 +137,12 @@ class System:
         """The moments of the values that show how much items differ."""
         return self.summary
 
-    @property
+    @cached_property
+    def weighed(self) -> Moments:
+        """The same moments about the estimate."""
+        return self.spread._replace(mean=self.estimate)
+
+    @cached_property
     def magnitude(self) -> float:
         """The size that sets what counts as rounding."""
         return self.scale.magnitude(self.summary, self.spread)

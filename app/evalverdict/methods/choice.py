@@ -83,10 +83,10 @@ def measure(design: Runs | Items) -> Measurement:
 
 def check_options(unit: Trait, rules: VerdictRules, spec: MetricSpec | None = None, *, pooled: bool = False) -> None:
     """Refuses an option that no method takes, before a run that failed can hide it."""
-    specs = {"/metric_spec": spec} | {f"/guardrails/{index}": each for index, each in enumerate(rules.guardrails)}
-    for pointer, each in specs.items():
-        if each and (pooled or each.noise or each.target is not None):
-            choose(frozenset([unit, *asked_traits(each, paired=rules.paired, pooled=pooled)]), pointer)
+    for index, each in enumerate([spec, *rules.guardrails], -1):
+        if each is not None and (pooled or each.noise or each.target is not None):
+            pointer = "/metric_spec" if each is spec else f"/guardrails/{index}"
+            choose(asked_traits(each, rules.paired, pooled) | {unit}, pointer)
 
 
 def can_be_sequential(items: Items, rules: LoopRules) -> bool:

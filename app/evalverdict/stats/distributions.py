@@ -1,5 +1,6 @@
 """Tails and quantiles from scipy.special, always taken from the small side so that they keep their digits."""
 
+import functools
 import math
 
 from scipy import special
@@ -11,6 +12,7 @@ def z_critical(alpha: float) -> float:
     return -float(special.ndtri(alpha / 2))
 
 
+@functools.lru_cache(4096)
 def t_critical(alpha: float, degrees_of_freedom: float) -> float:
     """Infinite degrees of freedom give the normal quantile."""
     return -float(special.stdtrit(degrees_of_freedom, alpha / 2))

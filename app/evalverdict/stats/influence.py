@@ -3,7 +3,6 @@
 A statistic says what each cell's influence is. Clusters, pairing and all the pairs of a leaderboard follow from that.
 """
 
-from evalverdict.stats.clusters import Clusters
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from typing import Self
 import numpy as np
 
 from evalverdict.stats.averaging import Averaging
+from evalverdict.stats.clusters import Clusters
 from evalverdict.stats.numerics import ROUNDING, Flags, Floats, Ints, Numeric, magnitude_of, safe_unit
 from evalverdict.stats.rounding import rounding_sd, written_sd
 from evalverdict.stats.satterthwaite import Error, satterthwaite

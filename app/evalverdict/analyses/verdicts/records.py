@@ -58,15 +58,13 @@ class Run(Request):
         return ""
 
 
-def _plain_values(runs: Sequence[Run], name: str) -> list[float] | None:
+def plain_values(runs: Sequence[Run], name: str) -> list[float] | None:
     """The values, if every run is `ok` and has an ordinary float. Most requests need no closer look than this."""
     values: list[Any] = [run.metrics.get(name) if run.metrics and run.terminal == "ok" else None for run in runs]
     return values if set(map(type, values)) == {float} and math.hypot(*values) < MAX_MAGNITUDE else None
 
 
 def failure_of(side: str, runs: Sequence[Run], name: str) -> Failure | None:
-    if _plain_values(runs, name):
-        return None
     failed = [(index, how) for index, run in enumerate(runs) if (how := how_it_failed(run, name))]
     if not failed:
         return None
@@ -89,8 +87,7 @@ def how_it_failed(run: Run, name: str) -> str | None:
 
 
 def values_of(side: str, runs: Sequence[Run], name: str) -> list[float]:
-    if values := _plain_values(runs, name) or []:
-        return values
+    values = []
     for run in runs:
         value = plain_number(run.metrics.get(name)) if run.metrics else None
         if value is None:
@@ -104,8 +101,11 @@ def values_of(side: str, runs: Sequence[Run], name: str) -> list[float]:
     return values
 
 
-def partners(baseline_runs: list[Run], candidate_runs: list[Run]) -> list[int]:
-    """For each baseline run, the position of the candidate run with its seed."""
+def partners(baseline_runs: list[Run], candidate_runs: list[Run]) -> list[int] | None:
+    """For each baseline run, the position of the candidate run with its seed; None if that is its own position."""
+    seeds = [run.seed for run in baseline_runs]
+    if set(map(type, seeds)) == {int} and len(set(seeds)) == len(seeds) and seeds == [r.seed for r in candidate_runs]:
+        return None
     baseline, candidate = _seeds("baseline", baseline_runs), _seeds("candidate", candidate_runs)
     if baseline.keys() != candidate.keys():
         errors = [

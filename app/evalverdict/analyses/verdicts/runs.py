@@ -1,11 +1,13 @@
 """The evaluator: a verdict from training or evaluation runs."""
 
+import functools
+from collections.abc import Callable
 from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
-from evalverdict.analyses.verdicts.records import Run, check_one_task, failure_of, partners, values_of
+from evalverdict.analyses.verdicts.records import Run, check_one_task, failure_of, partners, plain_values, values_of
 from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.checks import one_unit
 from evalverdict.contract.fields import Name
@@ -68,9 +70,8 @@ class VerdictRequest(RunRules):
 def run_values(request: VerdictRequest, spec: MetricSpec) -> tuple[list[float], list[float]]:
     """Both sides' values; when paired, in the order of the baseline's seeds."""
     baseline, candidate = _baseline_values(request, spec), values_of("candidate", request.candidate, spec.name)
-    if request.paired and spec.target is None:
-        candidate = [candidate[index] for index in partners(request.baseline, request.candidate)]
-    return baseline, candidate
+    order = partners(request.baseline, request.candidate) if request.paired and spec.target is None else None
+    return baseline, candidate if order is None else [candidate[index] for index in order]
 
 
 def _baseline_values(request: VerdictRequest, spec: MetricSpec) -> list[float]:
@@ -97,32 +98,28 @@ def first_failure(request: VerdictRequest, spec: MetricSpec) -> Failure | None:
     return failure or (failure_of("baseline", request.baseline, spec.name) if spec.target is None else None)
 
 
-class _Measurer:
-    """Pairs the runs once, and only if a metric needs it."""
-
-    def __init__(self, request: VerdictRequest) -> None:
-        self._request = request
-        self._order: list[int] = []
-
-    def evidence(self, spec: MetricSpec) -> Evidence:
-        request, has_baseline = self._request, spec.target is None
+def _evidence(request: VerdictRequest, spec: MetricSpec, order: Callable[[], list[int] | None]) -> Evidence:
+    before, after = plain_values(request.baseline, spec.name), plain_values(request.candidate, spec.name)
+    if before is None or after is None or spec.target is not None:
         if failure := first_failure(request, spec):
             return failure
         before, after = _baseline_values(request, spec), values_of("candidate", request.candidate, spec.name)
-        check_units(spec, before, after)
-        baseline, candidate = _on_scale("baseline", before, spec), _on_scale("candidate", after, spec)
-        if has_baseline and request.paired:
-            self._order = self._order or partners(request.baseline, request.candidate)
-            candidate = Sample([candidate.values[index] for index in self._order], candidate.tested, candidate.own)
-        return measure(Runs.of(request, spec, baseline, candidate))
+    check_units(spec, before, after)
+    baseline, candidate = _on_scale("baseline", before, spec), _on_scale("candidate", after, spec)
+    if request.paired and spec.target is None and (places := order()):
+        candidate = candidate._replace(values=[candidate.values[index] for index in places])
+    return measure(Runs.of(request, spec, baseline, candidate))
 
 
 def measure_runs(request: VerdictRequest) -> Case:
+    """The metric and its guardrails, measured and not yet judged."""
     check_one_task(request.baseline, request.candidate)
-    measurer = _Measurer(request)
-    evidence = measurer.evidence(request.metric_spec)
+    # The runs are paired only if a metric needs it, and once for all the guardrails.
+    order: Callable[[], list[int] | None] = functools.partial(partners, request.baseline, request.candidate)
+    order = functools.cache(order) if request.guardrails else order
+    evidence = _evidence(request, request.metric_spec, order)
     failed = isinstance(evidence, Failure)
-    guardrails = [(spec, evidence if failed else measurer.evidence(spec)) for spec in request.guardrails]
+    guardrails = [(spec, evidence if failed else _evidence(request, spec, order)) for spec in request.guardrails]
     return Case(request, request.metric_spec, evidence, guardrails, request.names)
 
 
