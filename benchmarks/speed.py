@@ -134,7 +134,9 @@ def main() -> None:
     parser.add_argument("--references", type=Path, help="JSON with the low and the high score of each task of --runs")
     parser.add_argument("--battles", type=Path, help="CSV with prompt, left, right and winner; else a simulated one")
     parser.add_argument(
-        "--only", nargs="*", default=["verdicts", "batches", "resampling", "leaderboard", "suites", "million", "battles"]
+        "--only",
+        nargs="*",
+        default=["verdicts", "batches", "resampling", "leaderboard", "suites", "million", "battles"],
     )
     options, rng = parser.parse_args(), np.random.default_rng(0)
     with (

@@ -10,7 +10,7 @@ from pathlib import Path
 import httpx
 import numpy as np
 
-from benchmarks.timing import duration, median_seconds, poster, report, row, taking_turns
+from benchmarks.timing import median_seconds, poster, report, report_at_most, taking_turns
 from evalverdict.stats.world import ItemBank
 
 _RLIABLE = """
@@ -66,8 +66,7 @@ def leaderboards(client: httpx.Client, rng: np.random.Generator) -> None:
     baseline, *found = taking_turns(*(partial(median_seconds, each, 1) for each in posters), rounds=9)
     for average, ours in zip(("items", "tasks"), found, strict=True):
         work = f"leaderboard of {_SYSTEMS} systems x {_TASKS} tasks x {_ITEMS:,} items, `average: {average}`"
-        target = f"at most {_MOST_TIMES}x the time, {'met' if ours <= _MOST_TIMES * baseline else 'MISSED'}"
-        row(work, duration(ours), duration(baseline), f"{ours / baseline:.1f}x the time", target)
+        report_at_most(work, ours, baseline, _MOST_TIMES)
 
 
 def both(client: httpx.Client, table: Path | None, references: Path | None, rng: np.random.Generator) -> None:

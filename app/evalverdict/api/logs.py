@@ -21,7 +21,7 @@ def _line(fields: dict[str, Any]) -> bytes:
     return pydantic_core.to_json({"time": time.time_ns() // 1_000_000 / 1000, **fields}) + b"\n"
 
 
-class Log:
+class LogWriter:
     """A thread does the writing, so that a reader that stalls or leaves costs lines and never holds up a request."""
 
     def __init__(self) -> None:
@@ -77,7 +77,7 @@ class Log:
                 text, self._stalled = text[os.write(2, text) :], False
 
 
-LOG = Log()
+LOG = LogWriter()
 
 
 def fault_fields(error: BaseException) -> dict[str, Any]:

@@ -26,7 +26,7 @@ def check_order(data: Mapping[str, Any]) -> None:
 
 
 def _indexes(value: Any, pointer: str) -> Iterator[tuple[str, Any]]:
-    """Those of the Series that no `items` pair."""
+    """The indexes of the Series that no `items` pair."""
     if is_series(value):
         yield pointer, value.index
     elif pointer.count("/") < _DEEPEST and isinstance(value, Mapping) and value.get("items") is None:

@@ -63,7 +63,7 @@ def _excess_of_ranks(system: Judged) -> float:
 
 
 def _chance_of_tasks(system: Judged) -> float:
-    """That a random draw falls as unevenly on the tasks, by the G-test."""
+    """The chance that a random draw falls as unevenly on the tasks, by the G-test."""
     if (tasks := system.item_set.tasks) is None or tasks.groups.count == 1:
         return 1.0
     sizes = tasks.groups.totals(could_be_labelled(system.judge).astype(float))

@@ -15,7 +15,7 @@ _NO_CLUSTER = -1
 
 
 class Numbering:
-    """Of systems that are keyed by their pointers. Items and tasks are numbered in the order met."""
+    """The items and tasks of systems that are keyed by their pointers, numbered in the order met."""
 
     def __init__(self, given: dict[str, Scores]) -> None:
         self._given, self._ids, self.tasks = given, Vocabulary(), Vocabulary()

@@ -8,7 +8,8 @@ from evalverdict.designs.label_weaknesses import label_caveats
 from evalverdict.designs.system import System
 
 FEW_CLUSTERS = 20
-# Found by simulation: very unequal units need this much weight, and replicates this many degrees of freedom.
+# Very unequal units need this much weight, and replicates this many degrees of freedom: see the studies
+# "Weights: comparison" and "Example sets: comparison".
 _FEW_UNEQUAL_UNITS, _FEW_REPLICATE_DEGREES = 30, 4
 
 

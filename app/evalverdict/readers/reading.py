@@ -17,7 +17,7 @@ class Reading:
     limits: Limits
     options: TableOptions
     warnings: list[Caveat] = field(default_factory=list)
-    """Those that belong to no one table."""
+    """The warnings that belong to no one table."""
     unused: dict[str, str] = field(default_factory=lambda: {"sheet": "workbooks", "records": "JSON objects"})
     """The options that only some formats obey, with those formats, until a file of one is read."""
     bytes_read: int = 0

@@ -15,15 +15,26 @@ _UNBOUNDED = 1e250
 
 
 class Resampled(Protocol):
+    """A statistic that can be worked out again on resampled data."""
+
     @property
-    def units(self) -> int: ...
-    def estimate(self) -> float: ...
-    def replicates(self, resamples: int, rng: np.random.Generator) -> Floats: ...
-    def jackknife(self) -> Floats: ...
+    def units(self) -> int:
+        """The number of independent items or clusters."""
+
+    def estimate(self) -> float:
+        """The statistic on the data as they are."""
+
+    def replicates(self, resamples: int, rng: np.random.Generator) -> Floats:
+        """The statistic on each resample."""
+
+    def jackknife(self) -> Floats:
+        """The statistic without each unit in turn."""
 
 
 @dataclass(frozen=True)
 class Bootstrap:
+    """What the resamples showed. The estimate is None where the statistic is undefined."""
+
     estimate: float | None
     standard_error: float | None = None
     bounds: Bounds | None = None
@@ -33,7 +44,7 @@ class Bootstrap:
     undefined: int = 0
     """How many resamples had no finite value."""
     skewness: float = 0.0
-    """Of the resamples."""
+    """The skewness of the resamples."""
 
 
 @np.errstate(divide="ignore", invalid="ignore", over="ignore")

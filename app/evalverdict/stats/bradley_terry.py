@@ -20,6 +20,8 @@ FEW_CLUSTERS = 20
 
 
 class Votes(NamedTuple):
+    """The first system's share of each battle, and each battle's weight."""
+
     outcomes: Floats
     weights: Floats
 
@@ -107,7 +109,7 @@ class BradleyTerry:
 
     @cached_property
     def _inverse(self) -> Floats:
-        """Of the information, for strengths that sum to 0."""
+        """The inverse of the Fisher information, under the constraint that strengths sum to 0."""
         count = self._schedule.n_systems
         inverse = np.linalg.inv(_pinned(self._schedule.gram(self._variances), count))
         inverse[:count] -= inverse[:count].mean(axis=0)
@@ -116,7 +118,7 @@ class BradleyTerry:
 
     @cached_property
     def _sandwich(self) -> Floats:
-        """Liang and Zeger's (1986)."""
+        """The cluster-robust covariance of the coefficients (Liang and Zeger 1986)."""
         if self._cluster_of is None:
             meat = self._schedule.gram(self._residuals**2)
         else:
@@ -138,10 +140,11 @@ class BradleyTerry:
         return Error(np.sqrt(np.maximum(sandwich * (1 + 1 / degrees), model * self._decisive)), degrees)
 
     def errors(self) -> Error:
+        """The errors of the strengths and of the covariates' effects."""
         return self._error(np.diag(self._sandwich), np.diag(self._inverse), self.units)
 
     def gap_errors(self, first: Ints, second: Ints) -> Error:
-        """Of the differences between these systems' strengths."""
+        """The errors of the gaps between these systems' strengths. The less known system sets the degrees."""
         sandwich, model = (
             each[first, first] + each[second, second] - 2 * each[first, second]
             for each in (self._sandwich, self._inverse)
@@ -149,6 +152,7 @@ class BradleyTerry:
         return self._error(sandwich, model, np.minimum(self.units[first], self.units[second]))
 
     def gap_p_values(self, first: Ints, second: Ints) -> Floats:
+        """The two-sided p-values of those gaps."""
         errors, degrees = self.gap_errors(first, second)
         return np.asarray(t_p_value((self.coefficients[second] - self.coefficients[first]) / errors, degrees))
 

@@ -19,18 +19,20 @@ class Clusters:
 
     @property
     def members(self) -> Ints:
-        """One item of each."""
+        """One item of each cluster."""
         return np.asarray(self._order[self._starts])
 
     def split(self) -> list[Ints]:
-        """The items of each, in their order."""
+        """The items of each cluster, in their order."""
         return np.split(self._order, self._starts[1:])
 
     def totals(self, values: Floats) -> Floats:
+        """The sum of the values in each cluster."""
         ordered = values if self._in_order else values[..., self._order]
         return ordered if self.count == len(self.of_item) else np.add.reduceat(ordered, self._starts, axis=-1)
 
     def means(self, values: Floats) -> Floats:
+        """The mean of the values in each cluster."""
         return self.totals(values) / self.sizes
 
 

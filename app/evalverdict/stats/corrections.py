@@ -6,18 +6,19 @@ from evalverdict.stats.numerics import Floats, Ints
 
 
 def bonferroni(p_values: Floats) -> Floats:
+    """Each p-value times the number of tests."""
     return np.asarray(np.minimum(p_values * p_values.shape[-1], 1.0))
 
 
 def holm(p_values: Floats) -> Floats:
-    """Holm (1979)."""
+    """The step-down adjustment of Holm (1979)."""
     order = np.argsort(p_values, axis=-1)
     scaled = np.take_along_axis(p_values, order, -1) * np.arange(p_values.shape[-1], 0, -1)
     return _in_given_order(np.maximum.accumulate(scaled, axis=-1), order)
 
 
 def benjamini_hochberg(p_values: Floats) -> Floats:
-    """Benjamini and Hochberg (1995)."""
+    """The step-up adjustment of Benjamini and Hochberg (1995)."""
     count = p_values.shape[-1]
     order = np.argsort(-p_values, axis=-1)
     scaled = np.take_along_axis(p_values, order, -1) * (count / np.arange(count, 0, -1))

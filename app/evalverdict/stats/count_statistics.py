@@ -12,6 +12,8 @@ from evalverdict.stats.resampling import count_batches, distinct_units
 
 
 class OfCounts(Protocol):
+    """A statistic that depends only on how often each row was drawn."""
+
     def __call__(self, counts: Ints) -> Numeric:
         """From resamples x rows of counts to one value for each resample."""
 
@@ -26,6 +28,7 @@ class _OfRanks:
         raise NotImplementedError
 
     def jackknife(self, occurrences: Ints) -> Floats:
+        """The statistic without one occurrence of each distinct row."""
         counts = occurrences[self.order]
         left_out = np.empty(len(counts))
         left_out[self.order] = self.without_one(np.repeat(self.ordered, counts))[counts.cumsum() - 1]
@@ -92,6 +95,8 @@ class MacroF1:
 
 @dataclass(frozen=True)
 class AnyFunction:
+    """A caller's own statistic, which is given each resample as a list of scores."""
+
     scores: Floats
     function: Callable[[Floats], float]
 
@@ -123,6 +128,7 @@ class CountStatistic:
 
     @property
     def jackknife_passes(self) -> int:
+        """How many times the jackknife has to go over the data."""
         return 1 if self._ranked else len(self.occurrences)
 
     def _evaluate(self, counts: Ints) -> Numeric:
@@ -130,13 +136,16 @@ class CountStatistic:
         return _contrast([side(by_row) for side in self.sides])
 
     def estimate(self) -> float:
+        """The statistic on the data as they are."""
         return float(self._evaluate(self.occurrences[None, :])[0])
 
     def replicates(self, resamples: int, rng: np.random.Generator) -> Floats:
+        """The statistic on each resample."""
         batches = count_batches(self.occurrences, resamples, self.rows, rng)
         return np.concatenate([self._evaluate(counts) for counts in batches])
 
     def jackknife(self) -> Floats:
+        """The statistic without each unit in turn."""
         if self._ranked:
             return np.repeat(_contrast([side.jackknife(self.occurrences) for side in self._ranked]), self.occurrences)
         kinds, values = len(self.occurrences), []

@@ -10,6 +10,8 @@ from evalverdict.stats.numerics import Bounds, find_root
 
 
 class CountTest(DifferenceTest):
+    """A test on counts of passes, each of which is worth `unit`."""
+
     unit: float
     n: int
 

@@ -10,6 +10,8 @@ from evalverdict.stats.sizes import Sizes
 
 
 class DifferenceTest(ABC):
+    """A two-sided test of candidate minus baseline, with the interval that inverts it."""
+
     difference: float
     p_value: float | None
     standard_error: float | None
@@ -33,6 +35,7 @@ class DifferenceTest(ABC):
         """The differences that the test does not reject; None if they are unbounded."""
 
     def significant(self, alpha: float) -> bool:
+        """Whether the p-value is at most `alpha`."""
         return self.p_value is not None and bool(at_most(self.p_value, alpha))
 
     def bounds(self, alpha: float) -> Bounds | None:
@@ -62,6 +65,7 @@ class DifferenceTest(ABC):
         return self.standard_error or TINIEST
 
     def detectable_difference(self, alpha: float) -> float | None:
+        """The true difference that this much data finds 80% of the time; None if there is none."""
         return None if self.p_value is None else clearing(self.half_width_after(1.0, alpha), self.forecast_error())
 
     def critical_value(self, alpha: float) -> float | None:

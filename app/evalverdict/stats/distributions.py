@@ -9,20 +9,23 @@ from evalverdict.stats.numerics import Numeric, find_root
 
 
 def z_critical(alpha: float) -> float:
+    """The two-sided critical value of the normal distribution."""
     return -float(special.ndtri(alpha / 2))
 
 
 @functools.lru_cache(4096)
 def t_critical(alpha: float, degrees_of_freedom: float) -> float:
-    """Infinite degrees of freedom give the normal quantile."""
+    """The two-sided critical value of Student's t. Infinite degrees of freedom give the normal one."""
     return -float(special.stdtrit(degrees_of_freedom, alpha / 2))
 
 
 def z_p_value(z: Numeric) -> Numeric:
+    """The two-sided p-value of a normal statistic."""
     return 2 * special.ndtr(-abs(z))
 
 
 def t_p_value(t: Numeric, degrees_of_freedom: Numeric) -> Numeric:
+    """The two-sided p-value of a t statistic."""
     return 2 * special.stdtr(degrees_of_freedom, -abs(t))
 
 
@@ -39,6 +42,7 @@ def beta_quantile(a: float, b: float, tail: float, *, upper: bool = False) -> fl
 
 
 def t_test_power(noncentrality: float, degrees_of_freedom: float, alpha: float) -> float:
+    """The power of a two-sided t-test, for a true difference of that many standard errors."""
     critical = t_critical(alpha, degrees_of_freedom)
     if noncentrality > 1e3:
         # The numerator's own noise no longer matters, and the series for the noncentral t stops converging.

@@ -30,6 +30,7 @@ def _critical_counts(totals: Floats, n: int, alpha: float, reach: int) -> Floats
 
 
 def power_at(rate: float, difference: float, n: int, alpha: float) -> float:
+    """The power with `n` items in each group."""
     variance, critical = _count_variance(rate, difference, n), z_critical(alpha)
     if variance > _EXACT_UP_TO:
         under_null, under_change = proportion_spreads(rate, difference)
@@ -45,6 +46,8 @@ def power_at(rate: float, difference: float, n: int, alpha: float) -> float:
 
 
 def required_size(rate: float, difference: float, alpha: float, power: float, limit: int) -> int | None:
+    """The fewest items in each group that reach `power`; None if that is over `limit`."""
+
     def reaches(n: int) -> bool:
         return bool(at_least(power_at(rate, difference, n, alpha), power))
 

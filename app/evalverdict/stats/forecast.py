@@ -16,6 +16,8 @@ _LEFT_OPEN = 0.2
 
 
 class Forecast(NamedTuple):
+    """The future of one open verdict, at a present size of `n`."""
+
     test: DifferenceTest
     n: int
     gain: float
@@ -25,7 +27,7 @@ class Forecast(NamedTuple):
     alpha: float
 
     def chance(self, total: float) -> float:
-        """That the estimate at `total` will be adopted."""
+        """The chance that the estimate at `total` will be adopted."""
         drift = self._drift(self.n, total)
         return float(special.stdtr(self.test.degrees_of_freedom, (self.gain - self._open_at(total)[1]) / drift))
 
@@ -45,7 +47,7 @@ class Forecast(NamedTuple):
         return first_true(likely_settled, self.n + 1, limit, 4 * self.n) or limit
 
     def size_of_fresh_test(self, limit: int) -> int:
-        """The same for a test on new data alone, whose estimate has the present error and its own."""
+        """The size that settles it in a test on new data alone, which adds its own error to the present one."""
 
         def likely_settled(size: int) -> bool:
             drift = self.test.forecast_error() * math.sqrt(1 + 1 / self.test.information_growth(size / self.n))

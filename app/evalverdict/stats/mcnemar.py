@@ -20,6 +20,7 @@ def exact_p_value(wins: Numeric, losses: Numeric) -> Numeric:
 
 
 def score_p_value(wins: int, losses: int) -> float:
+    """The p-value of McNemar's test by the normal curve, without a continuity correction."""
     return float(z_p_value((wins - losses) / math.sqrt(max(wins + losses, 1))))
 
 
@@ -34,7 +35,7 @@ class _McNemar(CountTest):
 
 
 class ExactMcNemar(_McNemar):
-    """The melded interval is Fay and Lumbard's (2021)."""
+    """The exact McNemar test, with the melded interval of Fay and Lumbard (2021)."""
 
     rests_on_disagreements = True
 
@@ -60,7 +61,7 @@ class ExactMcNemar(_McNemar):
 
 
 class ScoreMcNemar(_McNemar):
-    """The interval is Tango's (1998)."""
+    """McNemar's score test, with the interval of Tango (1998)."""
 
     def __init__(self, wins: int, losses: int, n: int, unit: float = 1.0) -> None:
         super().__init__(wins, losses, n, unit)

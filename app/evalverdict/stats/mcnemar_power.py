@@ -69,6 +69,7 @@ def connor_size(difference: float, discordance: float, alpha: float, power: floa
 
 
 def required_size(difference: float, discordance: float, alpha: float, power: float, limit: int) -> int | None:
+    """The fewest pairs with which the exact McNemar test reaches `power`; None if that is over `limit`."""
     guess = int(min(connor_size(difference, discordance, alpha, power), limit))
     size = first_true(lambda n: at_least(power_curve(n, discordance, alpha)(difference), power), 1, limit, guess)
     if size is None or size > _SCAN_UP_TO:

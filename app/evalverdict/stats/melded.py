@@ -17,18 +17,23 @@ _TOLERANCE = 1e-9
 
 @dataclass(frozen=True)
 class Beta:
+    """A beta distribution."""
+
     a: float
     b: float
 
     @property
     def is_point(self) -> bool:
+        """Whether a parameter is zero, which puts all the mass at one end."""
         return self.a == 0 or self.b == 0
 
     @property
     def mean(self) -> float:
+        """The distribution's mean."""
         return self.a / (self.a + self.b)
 
     def quantile(self, tail: float, *, upper: bool = False) -> float:
+        """The point with probability `tail` below it, or above it if `upper`."""
         return beta_quantile(self.a, self.b, tail, upper=upper)
 
     def landmarks(self, tail: float) -> Floats:
@@ -36,9 +41,11 @@ class Beta:
         return np.array([self.quantile(tail), self.mean, self.quantile(tail, upper=True)])
 
     def cdf(self, x: Floats) -> Numeric:
+        """The probability below each point."""
         return special.betainc(self.a, self.b, x.clip(0.0, 1.0))
 
     def pdf(self, x: Floats) -> Numeric:
+        """The density at each point."""
         return np.exp(special.xlogy(self.a - 1, x) + special.xlog1py(self.b - 1, -x) - special.betaln(self.a, self.b))
 
 

@@ -9,6 +9,8 @@ from evalverdict.stats.numerics import ROUNDING, Floats, Values, safe_unit
 
 
 class Moments(NamedTuple):
+    """A sample's size, mean, spread and range."""
+
     n: int
     mean: float
     sd: float
@@ -18,10 +20,12 @@ class Moments(NamedTuple):
 
     @property
     def magnitude(self) -> float:
+        """The size of the value that is farthest from zero."""
         return max(self.high, -self.low)
 
     @property
     def standard_error(self) -> float:
+        """The standard error of the mean of independent values."""
         return self.sd / math.sqrt(self.n)
 
     def constant(self, tolerance: float) -> bool:
@@ -30,7 +34,7 @@ class Moments(NamedTuple):
 
 
 def moments(values: Values) -> Moments:
-    """Lists skip NumPy, whose overhead is most of the cost of a five-seed verdict."""
+    """The moments of some values. Lists skip NumPy, whose overhead is most of the cost of a five-seed verdict."""
     n = len(values)
     low, high = (min(values), max(values)) if isinstance(values, list) else (float(values.min()), float(values.max()))
     if low == high:
@@ -45,12 +49,14 @@ def moments(values: Values) -> Moments:
 
 
 def norm(values: Floats, magnitude: float) -> float:
+    """The root of the sum of squares, for values of about this magnitude."""
     unit = safe_unit(magnitude)
     scaled = values if unit == 1 else values / unit
     return unit * math.sqrt(np.einsum("i,i", scaled, scaled))
 
 
 def skewness(values: Values, summary: Moments) -> float:
+    """The sample's third standardised moment, without a correction for bias."""
     n, mean, sd = summary.n, summary.mean, summary.sd
     if sd == 0:
         return 0.0
@@ -79,7 +85,7 @@ def misleading_skew(values: Values, summary: Moments) -> bool:
 
 
 def correlation(*sides: tuple[Floats, Moments]) -> float | None:
-    """Pearson's, between two columns given with their moments; None when one does not vary."""
+    """Pearson's correlation of two columns, given with their moments; None when one does not vary."""
     if any(summary.constant(ROUNDING * summary.magnitude) or not summary.sd for _, summary in sides):
         return None
     first, second = ((values - summary.mean) / summary.sd for values, summary in sides)

@@ -29,10 +29,12 @@ def at_most(value: Numeric, limit: Numeric) -> Numeric:
 
 
 def at_least(value: Numeric, limit: Numeric) -> Numeric:
+    """Whether `value >= limit`, forgiving rounding."""
     return at_most(-value, -limit)
 
 
 def magnitude_of(values: Floats) -> float:
+    """The size of the value that is farthest from zero."""
     return float(max(values.max(), -values.min()))
 
 
@@ -90,6 +92,7 @@ def first_true(holds: Callable[[int], bool], start: int, limit: int, guess: int 
 
 
 def generator(seed: int) -> np.random.Generator:
+    """The source of every random draw."""
     return np.random.Generator(np.random.SFC64(seed))
 
 

@@ -17,8 +17,10 @@ def log_chance_all(hits: Ints, samples: Ints, k: int) -> Floats:
 
 
 def pass_any(passes: Ints, samples: Ints, k: int) -> Floats:
+    """The chance that at least one of k samples passes."""
     return 0.0 - np.expm1(log_chance_all(samples - passes, samples, k))
 
 
 def pass_all(passes: Ints, samples: Ints, k: int) -> Floats:
+    """The chance that all of k samples pass."""
     return np.exp(log_chance_all(passes, samples, k))

@@ -13,6 +13,8 @@ _SIGNS = 1.0 - 2.0 * (np.arange(256) >> np.arange(8)[:, None] & 1)
 
 
 class Permuted(NamedTuple):
+    """A permutation test's p-value, whether it tried every arrangement, and the least that it could be."""
+
     p_value: float
     exhaustive: bool
     smallest_p_value: float
@@ -40,6 +42,7 @@ def flipped_sums(differences: Floats, resamples: int, rng: np.random.Generator) 
 
 
 def sign_flip_test(baseline: Floats, candidate: Floats, resamples: int, rng: np.random.Generator) -> Permuted:
+    """The paired test, which flips the signs of the differences."""
     differences = candidate - baseline
     n = len(differences)
     exhaustive = n < resamples.bit_length()
@@ -54,6 +57,7 @@ def sign_flip_test(baseline: Floats, candidate: Floats, resamples: int, rng: np.
 
 
 def shuffle_test(baseline: Floats, candidate: Floats, resamples: int, rng: np.random.Generator) -> Permuted:
+    """The unpaired test, which deals the scores out to the two groups again."""
     pooled = np.concatenate(sorted([baseline, candidate], key=len))
     n, smaller = len(pooled), min(len(baseline), len(candidate))
     tolerance = ROUNDING * magnitude_of(pooled) * smaller

@@ -20,6 +20,8 @@ _FALSE_CALMS, _FEWEST_TO_STAND_ALONE = 0.005, 4
 
 
 class Spread(NamedTuple):
+    """A standard deviation, and the degrees of freedom on which it is known."""
+
     sd: float
     degrees_of_freedom: int
 
@@ -28,7 +30,7 @@ UNKNOWN = Spread(0.0, 0)
 
 
 def pool(samples: Sequence[Moments], known: Spread = UNKNOWN) -> Spread:
-    """What is known counts as one more sample, which makes it the conjugate prior of the variance."""
+    """The samples' pooled spread. What is known counts as one more sample, as the conjugate prior does."""
     parts = [known, *(Spread(sample.sd, sample.n - 1) for sample in samples)]
     degrees = sum(part.degrees_of_freedom for part in parts)
     length = math.hypot(*(part.sd * math.sqrt(part.degrees_of_freedom) for part in parts))

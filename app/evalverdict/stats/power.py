@@ -12,6 +12,7 @@ from evalverdict.stats.numerics import Floats, Ints, find_root
 
 
 def proportion_spreads(rate: float, difference: float) -> tuple[float, float]:
+    """The SD of one item's difference between two groups, without the change and with it."""
     other = min(max(rate + difference, 0.0), 1.0)
     middle = (rate + other) / 2
     return math.sqrt(2 * middle * (1 - middle)), math.sqrt(rate * (1 - rate) + other * (1 - other))
@@ -25,6 +26,7 @@ def unpaired_size(rate: float, difference: float, alpha: float, power: float) ->
 
 
 def unpaired_power(rate: float, difference: float, n: int, alpha: float) -> float:
+    """The power of the pooled z-test with `n` items in each group."""
     under_null, under_change = proportion_spreads(rate, difference)
     margin = abs(difference) * math.sqrt(n) - z_critical(alpha) * under_null
     return float(special.ndtr(margin / max(under_change, 1e-200)))
@@ -63,6 +65,7 @@ def variance_components(scores: Floats, item_of: Ints) -> tuple[float, float]:
 
 
 def budget_variance(between: float, within: float, items: Ints, samples: Ints) -> Floats:
+    """The variance of a mean over that many items, with that many samples of each."""
     return (between + within / samples) / items
 
 

@@ -43,7 +43,7 @@ class Ratio(NamedTuple):
 
 
 def correlation_with_baseline(baseline: float, candidate: float, difference: float) -> float:
-    """Of the difference, from the three standard errors, as var(candidate) = var(baseline + difference)."""
+    """The correlation of the difference with the baseline, from the standard errors of the three."""
     if not baseline or not difference:
         return 0.0
     excess = (candidate - baseline) / difference * ((candidate + baseline) / baseline) - difference / baseline

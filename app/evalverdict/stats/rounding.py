@@ -9,7 +9,7 @@ import numpy as np
 from evalverdict.stats.numerics import ROUNDING, Values, smallest_gap
 
 ROUNDING_SD = 1 / math.sqrt(12)
-"""Of an error that is spread evenly over one step."""
+"""The SD of an error that is spread evenly over one step."""
 _SINGLE_PRECISION = float(np.finfo(np.float32).eps)
 _MOST_DENOMINATOR, _SHORT_DIGITS, _MOST_READ = 1000, 6, 100
 

@@ -18,10 +18,12 @@ class Schedule:
         self._pair_of = first * n_systems + second
 
     def margins(self, coefficients: Floats) -> Floats:
+        """The log odds that the first system wins each battle."""
         effects = coefficients[self.n_systems :] @ self.covariates
         return np.asarray(coefficients[self.first] - coefficients[self.second] + effects)
 
     def by_system(self, of_first: Floats, of_second: Floats) -> Floats:
+        """Each system's total of what it gets in the first place and in the second."""
         count = self.n_systems
         return np.asarray(np.bincount(self.first, of_first, count) + np.bincount(self.second, of_second, count), float)
 

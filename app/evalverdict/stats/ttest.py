@@ -16,7 +16,7 @@ _FEWEST_TO_TRUST = 5
 
 
 class TTest(DifferenceTest):
-    """A standard error of None means too few units for a test."""
+    """A t-test on a difference and its standard error, which is None with too few units."""
 
     def __init__(
         self,
@@ -53,6 +53,7 @@ class TTest(DifferenceTest):
         return (self.degrees_of_freedom + 1) / 2
 
     def degrees_after(self, growth: float) -> float:
+        """The degrees of freedom with `growth` times the data."""
         return (self.degrees_of_freedom + 1) * self.information_growth(growth) - 1
 
     def _critical(self, alpha: float, degrees_of_freedom: float, growth: float) -> float:
@@ -93,6 +94,7 @@ class Untested(TTest):
 
 
 def beyond_rounding(difference: float, tolerance: float) -> float:
+    """The difference, or 0 if rounding alone could have made it."""
     return difference if abs(difference) > tolerance else 0.0
 
 
@@ -102,7 +104,7 @@ def lopsided(first: int, second: int) -> bool:
 
 
 def paired_t(baseline: Values, candidate: Values, magnitude: float, *, in_logs: bool = False) -> TTest:
-    """`magnitude` is the size of the largest score, which sets what counts as rounding."""
+    """The paired t-test. `magnitude` is the size of the largest score, which sets what counts as rounding."""
     tolerance = ROUNDING * magnitude
     differences: Values = (
         list(map(operator.sub, candidate, baseline)) if isinstance(baseline, list) else candidate - baseline
@@ -120,7 +122,7 @@ def paired_t(baseline: Values, candidate: Values, magnitude: float, *, in_logs: 
 def welch_t(
     baseline: Values, candidate: Values, magnitude: float, *, textbook: bool = False, in_logs: bool = False
 ) -> TTest:
-    """Unless it is to be the `textbook` test, the smaller of two lopsided groups takes at least the other's SD."""
+    """Welch's test. Unless it is the `textbook` one, the smaller of two lopsided groups takes at least the other's SD."""
     tolerance = ROUNDING * magnitude
     first, second = moments(baseline), moments(candidate)
     difference = beyond_rounding(second.mean - first.mean, tolerance)

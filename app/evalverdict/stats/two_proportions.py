@@ -14,26 +14,32 @@ from evalverdict.stats.sizes import Sizes
 
 
 class Group(NamedTuple):
+    """One side's count of successes among its items."""
+
     successes: int
     n: int
 
     @property
     def failures(self) -> int:
+        """The items that did not succeed."""
         return self.n - self.successes
 
     @property
     def rate(self) -> float:
+        """The part of the items that succeeded."""
         return self.successes / self.n
 
     def variance_at(self, rate: float) -> float:
+        """The variance of the observed rate, if this is the true one."""
         return rate * (1 - rate) / self.n
 
     def likelihood_slope(self, rate: float) -> float:
+        """The slope of the log-likelihood at this rate."""
         return self.successes / max(rate, 1e-30) - self.failures / max(1 - rate, 1e-30)
 
 
 def pooled_z(baseline: Numeric, baseline_n: int, candidate: Numeric, candidate_n: int) -> Numeric:
-    """From the two counts of successes; 0 when everyone or no one succeeded."""
+    """The pooled z statistic of two counts of successes; 0 when everyone or no one succeeded."""
     total, successes = baseline_n + candidate_n, baseline + candidate
     variance = successes / total * ((total - successes) / total) * (1 / baseline_n + 1 / candidate_n)
     return (candidate / candidate_n - baseline / baseline_n) / np.sqrt(np.maximum(variance, 1e-300))
@@ -74,7 +80,7 @@ class _TwoProportions(CountTest):
 
 
 class PooledZ(_TwoProportions):
-    """The interval is Mee's (1984)."""
+    """The pooled z-test, with the interval of Mee (1984)."""
 
     def __init__(self, baseline: Group, candidate: Group) -> None:
         super().__init__(baseline, candidate)
@@ -97,7 +103,7 @@ class PooledZ(_TwoProportions):
 
 
 class FisherExact(_TwoProportions):
-    """The melded interval is Fay, Proschan and Brittain's (2015)."""
+    """Fisher's exact test, with the melded interval of Fay, Proschan and Brittain (2015)."""
 
     def __init__(self, baseline: Group, candidate: Group, unit: float = 1.0) -> None:
         super().__init__(baseline, candidate, unit)

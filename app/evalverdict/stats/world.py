@@ -12,11 +12,14 @@ from evalverdict.stats.numerics import Flags, Floats
 
 @dataclass(frozen=True)
 class ItemBank:
+    """Items that differ in difficulty, and in how they suit each system."""
+
     difficulty_sd: float
     interaction_sd: float
 
     @property
     def spread(self) -> float:
+        """The SD of a system's margin over the items."""
         return math.hypot(self.difficulty_sd, self.interaction_sd)
 
     def margins(self, accuracies: Sequence[float], trials: int, n_items: int, rng: np.random.Generator) -> Floats:
@@ -29,6 +32,7 @@ class ItemBank:
         return margins
 
     def answers(self, accuracies: Sequence[float], trials: int, n_items: int, rng: np.random.Generator) -> Flags:
+        """Whether each system is right on each item: trials x systems x items."""
         return self.margins(accuracies, trials, n_items, rng) > 0
 
     def chances(self, accuracies: Sequence[float], trials: int, n_items: int, rng: np.random.Generator) -> Floats:
@@ -36,6 +40,7 @@ class ItemBank:
         return np.asarray(special.expit(self.margins(accuracies, trials, n_items, rng)))
 
     def true_mean(self, accuracy: float, samples: int) -> float:
+        """The mean score of a system of this accuracy, when each item is sampled that many times."""
         if samples == 1:
             return accuracy
         ability = self.spread * float(special.ndtri(accuracy))

@@ -51,7 +51,7 @@ class BudgetOption(Record):
     n_items: int
     """Items."""
     standard_error: float
-    """Of the mean score."""
+    """The standard error of the mean score."""
 
 
 class BudgetPlan(Result):

@@ -25,7 +25,7 @@ class LoopPlanRequest(AtAlpha):
     """A sequential, unpaired loop that knows its noise and adds one run at a time. Sizes are in the metric's unit."""
 
     standard_deviation: Annotated[float, Field(strict=True, gt=0, le=MAX_MAGNITUDE)]
-    """Of one run. The loop is given it as `noise`."""
+    """The standard deviation of one run. The loop is given it as `noise`."""
     gains: Annotated[list[Number], Field(min_length=1, max_length=1000, fail_fast=True)]
     """True gains to try: 0 for a change that does nothing, and below 0 for harm."""
     improvement_threshold: Size

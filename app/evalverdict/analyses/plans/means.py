@@ -19,7 +19,7 @@ class MeansPlanRequest(PowerRequest):
     """A plan for paired seeds or continuous scores."""
 
     standard_deviation: Annotated[float, Field(strict=True, gt=0, le=1e100)]
-    """Of the paired differences."""
+    """The standard deviation of the paired differences."""
 
     @across_fields
     def _check_pairs(self) -> None:

@@ -60,11 +60,11 @@ class MeansResult(SignificanceResult):
     """A test of two means."""
 
     standard_error: float | None
-    """Of the difference."""
+    """The standard error of the difference."""
     test_statistic: float | None
     """t or z; for `permutation`, the difference itself."""
     degrees_of_freedom: float | None
-    """Of t; null for the other methods."""
+    """The degrees of freedom of t; null for the other methods."""
 
 
 @takes_fields

@@ -25,7 +25,7 @@ class Caps(NamedTuple):
     memory: int
     """Resident bytes."""
     seconds: int
-    """Of processor time, for each job."""
+    """The processor time that each job may take."""
 
     @classmethod
     def of(cls, settings: Settings) -> Self:

@@ -45,7 +45,7 @@ def side_columns(table: Table, options: BattleFileOptions) -> tuple[str, str]:
 
 
 def prompts(tables: Sequence[Table], options: BattleFileOptions) -> list[pl.Series] | None:
-    """Of several usual columns, the one with the fewest values: an arena gives one prompt a new id each time."""
+    """The prompts, from the usual column with the fewest values: an arena gives one prompt a new id each time."""
     if (given := options.cluster_column) is not None:
         if given == BY_ROW and not names.matching(given, tables[0].columns):
             return None

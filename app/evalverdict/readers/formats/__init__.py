@@ -7,7 +7,7 @@ class Format(NamedTuple):
     module: str
     """A module in this folder, with the functions that `reading.Reader` describes."""
     suffixes: tuple[str, ...]
-    """Those that are taken from a folder. What a file holds is told by its content, since names are often wrong."""
+    """The suffixes that are taken from a folder. A file's content tells what it holds, as names are often wrong."""
     not_results: tuple[str, ...] = ()
     """Names of files that its tool writes beside the results."""
 

@@ -32,7 +32,7 @@ class Glance:
     opening: str = ""
     """`{` or `[` for JSON, and else empty."""
     keys: set[Path] = field(default_factory=set)
-    """Those met so far in the first JSON object, and in the objects just inside it."""
+    """The keys met so far in the first JSON object, and in the objects just inside it."""
     lists: dict[Path, Record] = field(default_factory=dict)
     """The first element of each list among them."""
     complete: bool = False

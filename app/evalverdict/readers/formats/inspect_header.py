@@ -16,7 +16,7 @@ _SPREAD = re.compile(r"(^|_)(stderr|std|var|variance|ci|bootstrap)\d*(_|$)")
 
 
 def own_reducer(header: Record) -> str:
-    """That of the log's headline, which is the first unless the task names another."""
+    """The reducer of the log's headline, which is the first unless the task names another."""
     results, config = mapping(header.get("results")), mapping(mapping(header.get("eval")).get("config"))
     named = (
         mapping(results.get("headline")).get("reducer"),

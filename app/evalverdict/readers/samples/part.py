@@ -25,7 +25,7 @@ class Part:
     left_out: list[str] = field(default_factory=list)
     """Further columns past the limit."""
     meaning: Meaning = field(default_factory=Meaning)
-    """Of the scores, with the headlines that cover just these rows."""
+    """What the scores mean, with the headlines that cover just these rows."""
     settled: bool = False
     """Whether its name is final, so that another part with its name and task is a repeat."""
     weights: Floats | None = None

@@ -64,7 +64,7 @@ class ScoreFiles:
         return columns if columns and not self._options.metric and all(map(readings_of, columns)) else [self.metric]
 
     def warnings_of(self, chosen: Systems) -> list[Caveat]:
-        """Those of the files that hold these systems."""
+        """The warnings of the files that hold these systems."""
         tables = {id(part.table) for part in all_parts(chosen)}
         own = (sheet for sheet in self._sheets if id(sheet.table) in tables)
         return [warning for sheet in own for warning in (*sheet.table.warnings, *sheet.warnings)]

@@ -21,7 +21,7 @@ class Headline(NamedTuple):
 
 @dataclass(frozen=True)
 class Meaning:
-    """Of one column of scores."""
+    """What a file says of one column of scores."""
 
     headlines: Sequence[Headline] = ()
     direction: Direction | None = None
@@ -46,7 +46,7 @@ class Unlisted(NamedTuple):
 
     total: int
     score: float
-    """Of each item that is not listed."""
+    """The score of each item that is not listed."""
 
 
 class Loop(NamedTuple):
@@ -81,7 +81,7 @@ class Log:
     """What tells this run from another of the same system."""
     default_metric: str | None = None
     settings: Mapping[str, str] = field(default_factory=dict)
-    """Those of the model."""
+    """The model's settings."""
     grades: Mapping[str, float] = field(default_factory=dict)
     reducer: str | None = None
     """How an item's epochs become one score."""

@@ -32,7 +32,7 @@ class Gaps(NamedTuple):
 
     lines: Sequence[int] = ()
     dashed: Sequence[int] = ()
-    """Those of them that hold dashes."""
+    """The lines among them that hold dashes."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Table:
 
     @property
     def task(self) -> str | None:
-        """That of a log, which has one at most."""
+        """The task of a log, which has one at most."""
         return self.frame["task"][0] if self.log and "task" in self.frame else None
 
     def meaning(self, column: str) -> Meaning:
