@@ -44,6 +44,25 @@ def test_every_result_is_short_and_has_a_report(name, tmp_path):
     assert pickle.loads(pickle.dumps(result))._repr_html_() == result._repr_html_()
 
 
+@pytest.mark.parametrize("name", ROUTES)
+def test_a_result_has_no_hidden_state(name, tmp_path):
+    result = getattr(ev, _RENAMED.get(name, name))(fields_of(name, tmp_path))
+    check_round_trip(result.verdict if name == "judge_files" else result)
+
+
+def check_round_trip(result):
+    again = type(result).model_validate_json(result.model_dump_json())
+    assert (again, ev.report_html(again)) == (result, ev.report_html(result))
+    return ev.report_markdown(again)
+
+
+def test_what_a_report_needs_survives_json():
+    assert "40.0 points better" in check_round_trip(ev.compare(baseline=OLD, candidate=NEW))
+    assert "against target" in check_round_trip(ev.judge(hypothesis([], [3, 4, 5], {"target": 1})))
+    doubted = ev.rank_battles(first=["x", "y"] * 10, second=["y", "x"] * 10, outcomes=[0, 1] * 10)
+    assert "nothing is adopted until the warning assumed_baseline" in check_round_trip(doubted)
+
+
 def test_a_repr_has_the_verdict_the_summary_and_the_warnings():
     found = ev.judge(hypothesis([1, 2, 3], [2.5, 1.5, 3.5]))
     assert (

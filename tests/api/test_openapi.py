@@ -14,7 +14,7 @@ SPEC = create_app(Settings(api_keys=[])).openapi()
 
 
 def test_the_committed_spec_is_current(client):
-    assert json.loads((ROOT / "openapi/openapi.json").read_text()) == SPEC, "Run `make openapi`."
+    assert json.loads((ROOT / "openapi/openapi.json").read_text()) == SPEC, "Run `make generate`."
     assert client.get("/openapi.json").json() == SPEC
 
 

@@ -8,7 +8,7 @@ import pytest
 from typer.main import get_command
 from typer.testing import CliRunner
 
-from evalverdict.cli import app
+from evalverdict.cli import app, flag_table
 from evalverdict.readers.battles.options import BattleFileOptions
 from evalverdict.readers.options import RunFileOptions, ScoreFileOptions
 
@@ -66,6 +66,19 @@ def test_bad_input_exits_2_and_names_the_flag(table):
 )
 def test_every_option_of_a_route_is_a_flag(command, options):
     assert {flag.name for flag in get_command(app).commands[command].params} >= set(options.model_fields)
+
+
+def test_the_flags_are_those_that_the_models_give():
+    assert flag_table.TABLE.read_text() == flag_table.table_text(), "Run `make generate`."
+
+
+@pytest.mark.parametrize(
+    ("command", "given", "meant"),
+    [("judge", "--alpha", "--significance-threshold"), ("compare", "--significance-threshold", "--alpha")],
+)
+def test_the_other_spelling_of_the_level_is_named(table, command, given, meant):
+    done = run(command, table, given, 0.1)
+    assert (done.exit_code, done.stderr) == (2, f"error: {given}: Unknown field; here it is {meant}\n")
 
 
 def test_help_loads_nothing_heavy():

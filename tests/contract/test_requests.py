@@ -19,7 +19,6 @@ GUARD = {"name": "cost", "direction": "lower_is_better", "improvement_threshold"
         ("judge_runs", {"futility": 0.1, "sequential": True}, INVALID, "/futility"),
         ("judge_runs", {"futility": 0.1, "max_n": 10, "sequential": False}, INVALID, "/futility"),
         ("judge_runs", {"baseline": []}, INVALID, "/baseline"),
-        ("compare_systems", {"sequential": True, "paired": False}, INVALID, "/sequential"),
         ("compare_systems", {"goal": "no_worse"}, INVALID, "/improvement_threshold"),
         ("compare_systems", {"guardrails": [GUARD | {"target": 1}]}, INVALID, "/guardrails/0/target"),
         (

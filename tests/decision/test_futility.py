@@ -12,6 +12,7 @@ from tests.references import mixture_critical, pooled_look, wealth
 
 HISTORY = [0.3, -1.1, 0.8, 0.1, -0.4, 1.2, -0.9, 0.0]
 SPEC = {"improvement_mode": "absolute", "improvement_threshold": 1, "noise": {"standard_deviation": 1}}
+ONCE_APART = {"paired": False, "sequential": False}
 LOOP = {"paired": False, "sequential": True, "max_n": 10}
 
 
@@ -169,7 +170,7 @@ def test_cannot_settle_stops_at_the_first_size_with_a_significant_result():
     mcnemar = first(lambda n: stats.binomtest(n, n).pvalue <= 0.05)
     assert first_that_can_settle(lambda n: comparison([0], [1], max_n=n, sequential=False)) == mcnemar
     fisher = first(lambda n: 2 * stats.fisher_exact([[n, 0], [0, max(n, 7)]], "greater").pvalue <= 0.05)
-    assert first_that_can_settle(lambda n: comparison([0] * 7, [1], max_n=n, paired=False)) == fisher
+    assert first_that_can_settle(lambda n: comparison([0] * 7, [1], max_n=n, **ONCE_APART)) == fisher
     bets = first(lambda n: wealth([1] * n) >= 20)
     assert first_that_can_settle(lambda n: comparison([0], [1], max_n=n)) == bets
     clusters = {"clusters": [0, 0, 1, 1]}
@@ -180,3 +181,11 @@ def test_replicates_get_one_look_as_more_items_do_not_average_them_out():
     columns = {"items": [0, 1, 2, 3] * 2, "replicates": [0] * 4 + [1] * 4}
     step = comparison(HISTORY, HISTORY[::-1], columns, max_n=50).next_step
     assert (step.action, step.cause, step.chance) == ("stop", "one_look", None)
+
+
+def test_chance_counts_on_items_being_dropped_at_the_same_rate():
+    old, new = [0] * 30 + [1] * 70, [1] * 20 + [0] * 20 + [1] * 60
+    with_nulls = comparison(old + [None] * 100, new + [1] * 100, missing="drop", max_n=1000).next_step.chance
+    # Half of the items are lost, so paying for 1,000 brings 500.
+    at_500, at_1000 = (comparison(old, new, max_n=each).next_step.chance for each in (500, 1000))
+    assert with_nulls == close(at_500) != at_1000

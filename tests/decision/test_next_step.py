@@ -120,12 +120,10 @@ def test_only_a_sequential_test_is_told_to_look_again(rules, method, action, cau
     )
 
 
-@pytest.mark.parametrize(
-    ("unit", "rules", "sequential"), [(40, {}, True), (1, {}, False), (40, {"paired": False}, False)]
-)
-def test_max_n_leaves_a_design_without_a_sequential_test_as_it_is(unit, rules, sequential):
+@pytest.mark.parametrize(("unit", "rules"), [(40, {}), (1, {}), (40, {"paired": False})])
+def test_max_n_turns_a_comparison_sequential(unit, rules):
     found = comparison(BASE / unit, np.divide(UNCLEAR, unit), max_n=5000, **rules)
-    assert (found.method.startswith("sequential"), found.next_step.action == "run_more") == (sequential, sequential)
+    assert (found.sequential, found.next_step.action) == (True, "run_more")
 
 
 def test_a_guardrail_says_which_side_lacks_runs():

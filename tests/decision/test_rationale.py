@@ -11,7 +11,7 @@ BETTER = [110, 111, 109, 112, 108]
 
 
 @pytest.mark.parametrize(
-    ("direction", "opening"), [("higher", "improved: score is better"), ("lower", "regressed: score is worse")]
+    ("direction", "opening"), [("higher", "improved: score is 10% better"), ("lower", "regressed: score is 10% worse")]
 )
 def test_a_verdict_in_full(direction, opening):
     test = stats.ttest_rel(BETTER, BASE)
@@ -21,18 +21,19 @@ def test_a_verdict_in_full(direction, opening):
         )
         for far in (0, 20)
     )
-    low, high = sorted(end if direction == "higher" else -end for end in fiellers)
+    low, high = fiellers
     found = verdict(BASE, BETTER, {"direction": f"{direction}_is_better", "significance_threshold": 0.1})
     assert found.rationale == (
-        f"{opening} by 10% (mean 100 -> 110; 90% CI of the improvement {low:.3g}% to {high:.3g}%), "
-        f"p = {test.pvalue:.3g}, n = 5 paired seeds. Next: {found.next_step.action}."
+        f"{opening} (mean 100.00 -> 110.00; 90% CI {low:.3g}% to {high:.3g}%), p < 0.001, n = 5 paired seeds. "
+        f"Next: {found.next_step.action}."
     )
+    assert test.pvalue < 0.001
 
 
 @pytest.mark.parametrize(
     ("baseline", "candidate", "why"),
     [
-        (BASE, [101, 103.1, 98.9, 102, 100], "that is under the threshold of 2%."),
+        (BASE, [101, 103.1, 98.9, 102, 100], "that is under the threshold of 2% of the baseline."),
         ([100], [150], "that is too few to tell from noise."),
         (BASE, [120, 90, 115, 95, 110], "that is not significant at 0.05."),
     ],

@@ -1,61 +1,86 @@
-"""Every test on items treats a cluster as one unit. References: SciPy, and the formulas of docs/methods.md."""
+"""The one list of methods, and the one choice between them."""
+
+import doctest
+import inspect
+import itertools
+import re
 
 import numpy as np
 import pytest
 from scipy import stats
 
-from tests.helpers import ask, close, codes, comparison, ends
-from tests.references import mixture_e_value, wealth
+import evalverdict as ev
+from docs import which_test
+from evalverdict.designs.traits import Trait
+from evalverdict.methods.choice import METHODS, choose
+from tests.helpers import ROOT, ask, close, comparison, ends, fault, hypothesis, refusal, runs
+from tests.references import cr2
 
-RNG = np.random.default_rng(11)
-SIZES = np.array([40, 60, 50, 30, 70, 20, 45, 55])
-CLUSTERS = np.arange(8).repeat(SIZES)
-# Clusters differ far more than their items do, so a test of the items alone sees evidence that is not there.
-OLD, NEW = RNG.uniform(0.1, 0.9, (2, 8)).repeat(SIZES, axis=1) + RNG.uniform(-0.05, 0.05, (2, SIZES.sum()))
-
-
-def by_cluster(values):
-    return np.bincount(CLUSTERS, values) / SIZES
+each_method = pytest.mark.parametrize("method", METHODS, ids=lambda method: method.name)
+LOWER = {"name": "ms", "direction": "lower_is_better", "improvement_threshold": 0.1}
 
 
-def test_welchs_test_is_on_cluster_means():
-    found = comparison(OLD, NEW, {"clusters": CLUSTERS}, paired=False)
-    expected = stats.ttest_ind(by_cluster(NEW), by_cluster(OLD), equal_var=False)
-    assert (found.p_value, *ends(found.interval)) == close((expected.pvalue, *expected.confidence_interval()))
-    assert (found.baseline_mean, found.candidate_mean) == close((by_cluster(OLD).mean(), by_cluster(NEW).mean()))
-    assert "clusters_weigh_alike" in codes(found)
-    assert stats.ttest_ind(NEW, OLD).pvalue < 0.05 < found.p_value
+@each_method
+def test_a_methods_example_runs_and_gets_that_method(method):
+    names = {"compare": ev.compare, "judge": ev.judge, "runs": lambda *values: runs(values)}
+    names["SCORE"] = {"name": "score", "direction": "higher_is_better"}
+    example = doctest.DocTestParser().get_doctest(type(method).__doc__, names, method.name, None, None)
+    assert doctest.DocTestRunner().run(example, clear_globs=False) == (0, len(example.examples))
+    assert example.globs["found"].method == method.name
 
 
-@pytest.mark.parametrize("clustered", ["baseline", "candidate"])
-def test_unpaired_zero_one_scores_leave_fishers_test_when_either_side_has_clusters(clustered):
-    right = {"baseline": RNG.random(len(OLD)) < OLD, "candidate": RNG.random(len(NEW)) < NEW}
-    sides = {side: {"scores": scores} for side, scores in right.items()}
-    sides[clustered]["clusters"] = CLUSTERS
-    units = (by_cluster(scores) if side == clustered else scores.astype(float) for side, scores in right.items())
-    assert ask("comparisons", paired=False, **sides).p_value == close(stats.ttest_ind(*units, equal_var=False).pvalue)
+@each_method
+def test_a_method_is_one_file_and_cites_a_paper_of_the_manual(method):
+    assert inspect.getmodule(method).__name__ == f"evalverdict.methods.{method.name}"
+    references = " ".join((ROOT / "docs" / "methods.md").read_text().split("## References")[1].split()).split(" - ")
+    cited = re.findall(r"([A-Z][\w-]+)(?:'s)? \(?((?:19|20)\d\d)\b", type(method).__doc__)
+    assert cited
+    assert all(any(name in entry and f"({year})" in entry for entry in references) for name, year in cited)
 
 
-@pytest.mark.parametrize("column", ["clusters", "items"])
-@pytest.mark.parametrize("zero_one", [False, True])
-def test_bets_are_on_the_means_of_clusters_or_of_repeats(column, zero_one):
-    old, new = (OLD > 0.5, NEW > 0.5) if zero_one else (OLD, NEW)
-    found = comparison(old, new, {column: CLUSTERS}, sequential=True)
-    assert (found.e_value, found.counts) == (close(wealth(by_cluster(new) - by_cluster(old))), None)
+def test_the_manuals_table_is_what_the_methods_say():
+    assert which_test.PAGE.read_text() == which_test.page_text(), "Run `make generate`."
 
 
-def test_a_sequential_guardrail_is_on_cluster_means_and_may_be_unbounded():
-    old, new = ({"scores": each, "clusters": CLUSTERS, "metrics": {"ms": 900 * each}} for each in (OLD, NEW))
-    guardrail = {"name": "ms", "direction": "lower_is_better", "improvement_threshold": 0.1}
-    (found,) = ask("comparisons", baseline=old, candidate=new, sequential=True, guardrails=[guardrail]).guardrails
-    t = stats.ttest_rel(by_cluster(NEW), by_cluster(OLD)).statistic
-    assert (found.method, found.e_value) == ("sequential_t", close(mixture_e_value(t, 8)))
+@pytest.mark.parametrize("pairing", [Trait.PAIRED, Trait.UNPAIRED])
+def test_any_items_have_a_test_and_all_but_replicates_a_sequential_one(pairing):
+    optional = Trait.WEIGHTS, Trait.STRATA, Trait.GROUPED
+    subsets = [set(itertools.compress(optional, held)) for held in itertools.product((0, 1), repeat=3)]
+    for scores, others in itertools.product([(), [Trait.ZERO_ONE], [Trait.BOUNDED], [Trait.LABELS]], subsets):
+        traits = frozenset({Trait.ITEMS, pairing, *scores, *others})
+        looks = [choose(traits | more).name for more in (set(), {Trait.REPLICATES}, {Trait.SEQUENTIAL})]
+        assert [name.startswith("sequential") for name in looks] == [False, False, True]
+        problem = refusal(choose, traits | {Trait.REPLICATES, Trait.SEQUENTIAL})
+        assert problem.detail.startswith("/sequential: More items do not average out")
 
 
-@pytest.mark.parametrize("unit", [1, 100])
-@pytest.mark.parametrize("alpha", [0.05, 0.01])
-def test_the_bets_interval_ends_where_the_wealth_is_one_over_alpha(unit, alpha):
-    old, new = (np.random.default_rng(3).random((2, 80)) < [[0.5], [0.7]]).astype(float)
-    found = comparison(unit * old, unit * new, sequential=True, alpha=alpha)
-    assert [wealth(new - old, end / unit) for end in ends(found.interval)] == close([1 / alpha] * 2, 1e-6)
-    assert found.p_value == close(min(1, 1 / wealth(new - old)))
+@pytest.mark.parametrize("n_items", [2, 8])
+@pytest.mark.parametrize("rules", [{"sequential": True}, {"max_n": 50, "futility": 0.1}])
+def test_replicates_refuse_the_option_that_insists_on_looks(n_items, rules):
+    columns = {"items": [*range(n_items)] * 2, "replicates": [0] * n_items + [1] * n_items}
+    problem = refusal(comparison, [0, 1] * n_items, [1] * 2 * n_items, columns, **rules)
+    assert problem.errors[0].pointer == f"/{list(rules)[-1]}"
+
+
+def test_advice_on_replicates_does_not_offer_max_n():
+    columns = {"items": [0, 1, 2, 3] * 2, "replicates": [0] * 4 + [1] * 4}
+    assert "This design has no test that" in comparison([1, 5, 2, 4] * 2, [2, 4, 4, 3, 1, 6, 2, 5], columns).advice
+
+
+def test_an_option_is_refused_before_a_failed_run_can_hide_it():
+    assert fault("verdicts", **hypothesis([1, 2], [None, 3], pooled=True)) == ("invalid_request", "/pooled")
+
+
+@pytest.mark.parametrize("option", [{"noise": {"standard_deviation": 1}}, {"target": 0}])
+def test_a_guardrail_on_items_takes_no_option_for_runs(option):
+    side = {"scores": [1, 0], "metrics": {"ms": [3, 4]}}
+    problem = refusal(ask, "comparisons", baseline=side, candidate=side, guardrails=[LOWER, LOWER | option])
+    assert problem.detail.startswith(f"/guardrails/1/{next(iter(option))}: Applies to runs, not to scores on items")
+
+
+@pytest.mark.parametrize("mode", ["absolute", "relative"])
+def test_constant_scores_with_weights_get_an_answer(mode):
+    found = comparison([0.7] * 3, [0.8] * 3, {"weights": [1, 2, 3]}, improvement_mode=mode)
+    # Rounding to a step of 0.1 stands in for their noise.
+    error, degrees = 0.1 / 12**0.5 * 14**0.5 / 6, cr2([1, 2, 3], weights=np.array([1, 2, 3]))[2]
+    assert ends(found.interval) == close(stats.t.interval(0.95, degrees, 0.1, error))

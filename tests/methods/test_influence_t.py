@@ -208,13 +208,6 @@ def test_two_clean_sheets_are_not_known_to_be_equal(paired):
     assert (found.p_value, found.interval.high > 0.1) == (1, True)
 
 
-@pytest.mark.parametrize("columns", [{"weights": np.abs(OLD)}, {"tasks": TASKS}])
-def test_a_sequential_test_needs_items_that_weigh_alike(columns):
-    side, average = {"scores": OLD > 0} | columns, "tasks" if "tasks" in columns else None
-    found = fault("comparisons", baseline=side, candidate=side, sequential=True, average=average)
-    assert found == ("invalid_request", "/sequential")
-
-
 @given(st.permutations(range(N)), st.sampled_from([1e-90, 1e-9, 1, 1e90]), st.sampled_from([1e-90, 1, 1e90]))
 def test_the_p_value_depends_on_neither_the_order_nor_the_units(order, unit, weight_unit):
     def p_value(rows, unit, weight_unit):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from tests.helpers import ask, close, codes, comparison, ends, fault
+from tests.helpers import ask, close, codes, comparison, ends
 from tests.references import wealth
 
 SIDES = ["baseline", "candidate"]
@@ -96,12 +96,12 @@ def test_bets_take_scores_up_to_both_bounds_and_none_past_them(side, outside):
     found = ask("comparisons", sequential=True, **sides(side, {"scores": inside}, {"scores": other}))
     assert found.e_value == close(wealth(inside - other))
     given = sides(side, {"scores": [outside, 0.4, 0.5]}, {"scores": other})
-    assert fault("comparisons", sequential=True, **given) == ("invalid_request", "/sequential")
+    assert ask("comparisons", sequential=True, **given).method == "sequential_t"
 
 
-def test_bets_refuse_logs_even_when_those_lie_from_zero_to_one():
+def test_bets_take_no_logs_even_when_those_lie_from_zero_to_one():
     given = {"baseline": {"scores": [1.1, 1.5]}, "candidate": {"scores": [1.2, 2]}}
-    assert fault("comparisons", sequential=True, scale="log", **given) == ("invalid_request", "/sequential")
+    assert ask("comparisons", sequential=True, scale="log", **given).method == "sequential_t"
 
 
 def test_a_sequential_guardrail_of_zero_one_scores_takes_bets():

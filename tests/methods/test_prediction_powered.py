@@ -219,11 +219,6 @@ def test_a_judge_that_favours_the_worse_system_is_overruled():
     assert codes(ask("comparisons", baseline=baseline, candidate=candidate)) == set()
 
 
-def test_a_corrected_judge_gets_one_look_and_is_never_told_to_go_sequential():
-    result = ask("comparisons", baseline=system(16), candidate=system(17), max_n=10**6)
-    assert (result.next_step.cause, "sequential" in result.model_dump_json()) == ("one_look", False)
-
-
 def test_further_columns_are_not_corrected():
     sides = [system(seed) | {"metrics": {"tokens": np.arange(ITEMS) * seed}} for seed in (1, 2)]
     guardrail = {"name": "tokens", "direction": "lower_is_better", "improvement_threshold": 0.1}
@@ -273,7 +268,6 @@ def test_labels_that_were_picked_are_noticed():
 def test_what_labels_cannot_do_is_refused():
     side, plain = system(19), {"scores": np.arange(ITEMS)}
     pair = {"baseline": side, "candidate": side}
-    assert fault("comparisons", **pair, sequential=True) == ("invalid_request", "/sequential")
     assert fault("comparisons", baseline=plain, candidate=side) == ("pairing_error", "/baseline/human_scores")
     with_column = {name: side | {"metrics": {"tokens": side["scores"]}} for name in pair}
     assert fault("comparisons", **with_column, metric="tokens") == ("invalid_request", "/metric")

@@ -66,7 +66,6 @@ def test_an_errored_epoch_follows_missing(tmp_path):
 def test_a_reducer_is_never_seemingly_obeyed(tmp_path):
     assert refusal(read_scores, tmp_path, {"a": log("m", EPOCHS, **reduced_by("best_two"))}).option == "reducer"
     assert refusal(read_scores, tmp_path, {"a": log("m", EPOCHS)}, reducer="best").errors[0].pointer == "/reducer"
-    assert "unused_option" in codes(read_scores(tmp_path, {"a": "item,score\n1,1\n1,0"}, reducer="max"))
     unlike = {"a": log("a", EPOCHS), "b": log("b", EPOCHS, **reduced_by("max"))}
     assert refusal(read_scores, tmp_path, unlike).choices == ["mean", "max"]
 

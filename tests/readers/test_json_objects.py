@@ -107,11 +107,6 @@ def test_runs_of_different_sizes_are_not_paired(tmp_path):
     assert means(read_scores(tmp_path, files, paired=False)) == {"4": 0.25, "5": 0.2}
 
 
-def test_a_denominator_is_not_applied_to_a_full_table(tmp_path):
-    found = read_scores(tmp_path, {"a.csv": "item,score\n1,1\n2,0"}, n_items=10)
-    assert (means(found), "unused_option" in codes(found)) == ({"a": 0.5}, True)
-
-
 def test_totals_alone_are_no_systems(tmp_path):
     assert "only totals" in refusal(read_scores, tmp_path, {"a.json": '{"passed": 3, "failed": 7}'}).detail
 

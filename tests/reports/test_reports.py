@@ -9,11 +9,12 @@ from rich.console import Console
 from evalverdict import VerdictRequest, judge, parse
 from evalverdict.reports.content.comparisons import comparison_report
 from evalverdict.reports.content.leaderboards import leaderboard_report
+from evalverdict.reports.content.results import report_of
 from evalverdict.reports.content.runs import runs_report
 from evalverdict.reports.writers.html import as_html
 from evalverdict.reports.writers.markdown import as_markdown
 from evalverdict.reports.writers.terminal import print_report
-from tests.helpers import ask, comparison, hypothesis
+from tests.helpers import ask, comparison, hypothesis, section
 
 NAMES = ["<script>alert(1)</script>", "[x](http://a.example) | *b* `c`", "[bold red]通义千问 &amp; _d_"]
 
@@ -116,3 +117,13 @@ def test_a_target_is_shown_as_a_target_and_needs_no_seeds():
 
 def test_an_exact_metric_is_not_called_undetectable():
     assert "any difference is found" in in_terminal(of_runs([100], [108], {"noise": {"standard_deviation": 0}}))
+
+
+def test_a_sequential_interval_has_one_name_in_all_of_a_report():
+    side = {"tasks": [0, 1] * 20, "metrics": {"ms": [5, 6, 8, 7] * 10}}
+    guardrail = {"name": "ms", "direction": "lower_is_better", "improvement_threshold": 0.1}
+    sides = {"baseline": side | {"scores": [0] * 40}, "candidate": side | {"scores": [1] * 40}}
+    report = report_of(ask("comparisons", **sides, sequential=True, guardrails=[guardrail]))
+    texts = report.lead, section(report, "Size of the change").text, *section(report, "Tasks").grid.header
+    named = [text for text in (*texts, *section(report, "Guardrails").grid.rows[0]) if "CI" in text]
+    assert ["sequential 95% CI" in text for text in named] == [True] * 4

@@ -7,8 +7,9 @@ from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
 import evalverdict as ev
+from evalverdict.readers.score_files import read_and_compare
 from evalverdict.reports.content.results import report_of
-from tests.helpers import ask, close, comparison, ends, lm_eval_run, read_runs, read_scores, section, verdict
+from tests.helpers import ask, close, comparison, ends, lm_eval_run, read_scores, saved, section, verdict
 
 TABLE = "model,task,item,right\n" + "".join(
     f"{model},{task},{item},{int(item < passes)}\n"
@@ -18,9 +19,14 @@ TABLE = "model,task,item,right\n" + "".join(
 )
 
 
+def with_report(folder, files, **options):
+    found, read = read_and_compare(saved(folder, files), ev.parse(ev.ScoreFileOptions, options), ev.Limits())
+    return found, report_of(found, read=read)
+
+
 def test_a_report_says_what_it_covers(tmp_path):
-    found = read_scores(tmp_path, {"t.csv": TABLE}, candidate_name="b", where=["task=math", "task=law"])
-    assert section(report_of(found), "What this covers").facts == {
+    found, report = with_report(tmp_path, {"t.csv": TABLE}, candidate_name="b", where=["task=math", "task=law"])
+    assert section(report, "What this covers").facts == {
         "Baseline": "a (it came first)",
         "Candidate": "b",
         "Metric": "right, where higher is better",
@@ -29,22 +35,26 @@ def test_a_report_says_what_it_covers(tmp_path):
         "Tasks": "'math', 'law'",
         "Rows": "those where task is 'math' or 'law'",
     }
-    assert report_of(found).lead == found.summary == found.comparison.summary
+    assert report.lead == found.summary == found.comparison.summary
 
 
 def test_it_names_the_harnesss_filter(tmp_path):
     files = {
         name: text.replace('"none"', '"strict"') for name, text in lm_eval_run("m", "gsm", {"acc": [1, 0]}).items()
     }
-    facts = section(report_of(read_scores(tmp_path, files)), "What this covers").facts
+    facts = section(with_report(tmp_path, files)[1], "What this covers").facts
     assert (facts["Tasks"], facts["Filters"]) == ("'gsm'", "'strict'")
 
 
-def test_a_files_name_is_in_the_report_and_not_in_the_answer(tmp_path):
-    table, options = "model,seed,loss\nold,1,3\nold,2,4\nnew,1,2\nnew,2,2\n", {"direction": "lower_is_better"}
-    first, second = (read_runs(tmp_path, {name: table}, baseline_name="old", **options) for name in ("x.csv", "y.csv"))
-    assert first == second == ev.Verdict.model_validate_json(first.model_dump_json())
-    assert (first.baseline_name, first.candidate_name, "y.csv" in ev.report_markdown(second)) == ("old", "new", True)
+def test_a_files_name_is_in_the_report_and_not_in_the_answer(client):
+    table = "model,seed,loss\nold,1,3\nold,2,4\nnew,1,2\nnew,2,2\n"
+
+    def answer(name, accept):
+        sent = {"files": {"files": (name, table)}, "data": {"baseline_name": "old"}, "headers": {"Accept": accept}}
+        return client.post("/v1/files/runs", **sent).raise_for_status().text
+
+    assert answer("x.csv", "application/json") == answer("y.csv", "application/json")
+    assert "y.csv" in answer("y.csv", "text/markdown")
 
 
 def test_simulated_scores_stay_marked_through_the_routes():

@@ -1,4 +1,4 @@
-"""Writes flags.json from the models that the file routes take."""
+"""Writes flags.json from the models that the file routes take. `make generate` runs it."""
 
 import json
 import re

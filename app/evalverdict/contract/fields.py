@@ -122,9 +122,13 @@ def _drop_null(schema: dict[str, Any]) -> None:
 
 # For a field whose None only means "not given". Generators give a field that the spec calls nullable another type.
 NOT_NULLABLE = Field(json_schema_extra=_drop_null)
-# Most ids are plain integers, which then cost no call into Python.
+# Most ids are plain text or integers, which then cost no call into Python.
 _ID = core_schema.union_schema(
-    [core_schema.int_schema(strict=True), core_schema.no_info_plain_validator_function(_id)],
+    [
+        core_schema.str_schema(strict=True),
+        core_schema.int_schema(strict=True),
+        core_schema.no_info_plain_validator_function(_id),
+    ],
     mode="left_to_right",
     custom_error_type="bad_value",
     custom_error_message=_NOT_AN_ID,

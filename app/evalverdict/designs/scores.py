@@ -86,6 +86,10 @@ class Scores(Request):
             message = "A few labels cannot show how people's scores move between replicates; send one replicate"
             raise Refusal.at("/human_scores", message)
 
+    def __eq__(self, other: object) -> bool:
+        # Arrays compare element by element, so their lists are compared.
+        return isinstance(other, Scores) and self.model_dump() == other.model_dump()
+
     def keeping(self, rows: Flags) -> Self:
         ids = {name: getattr(self, name) for name in ("items", "clusters", "replicates", "tasks")}
         numbers = {name: getattr(self, name) for name in ("scores", "weights", "human_scores")}

@@ -18,7 +18,7 @@ class PairedT(InfluenceT):
 
     name = "paired_t"
     words = "Paired t-test"
-    suits = Suits(Trait.RUNS, Trait.PAIRED, also=[Trait.NOISE]), Suits(Trait.ITEMS, Trait.PAIRED)
+    suits = Suits(Trait.RUNS, Trait.PAIRED, also=[Trait.NOISE]), Suits(Trait.ITEMS, Trait.PAIRED, also=[Trait.BOUNDED])
 
     def on_runs(self, runs: Runs) -> Measurement:
         return runs.measured(self.name, *with_known_noise(runs))

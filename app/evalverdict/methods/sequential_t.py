@@ -33,9 +33,11 @@ class SequentialT(Method):
     That is exact for normal values. Scores on items may be anything, so their first verdict is held back until the
     estimate is nearly normal, and what skew is left widens the interval (Hall 1992).
 
-    >>> old, new = [10.0] * 40, [11.0, 13.0] * 20
-    >>> [compare(baseline=old[:n], candidate=new[:n], max_n=100).next_step.action.value for n in (20, 40)]
-    ['run_more', 'adopt']
+    >>> for pairs in (10, 20):
+    ...     found = compare(baseline=[10, 10] * pairs, candidate=[11, 13] * pairs, max_n=100)
+    ...     print(found.n, found.next_step.action, found.next_step.n_needed)
+    20 run_more 30
+    40 adopt None
     """
 
     name = "sequential_t"

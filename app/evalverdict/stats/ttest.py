@@ -122,7 +122,7 @@ def paired_t(baseline: Values, candidate: Values, magnitude: float, *, in_logs: 
 def welch_t(
     baseline: Values, candidate: Values, magnitude: float, *, textbook: bool = False, in_logs: bool = False
 ) -> TTest:
-    """Welch's test. Unless it is the `textbook` one, the smaller of two lopsided groups takes at least the other's SD."""
+    """Welch's test. But for the `textbook` one, the smaller of two lopsided groups takes at least the other's SD."""
     tolerance = ROUNDING * magnitude
     first, second = moments(baseline), moments(candidate)
     difference = beyond_rounding(second.mean - first.mean, tolerance)

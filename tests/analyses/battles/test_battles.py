@@ -152,9 +152,8 @@ def test_a_named_pair_is_judged_on_its_direct_battles_alone():
     shares = np.where(request["first"] == 3, request["outcomes"], 1 - request["outcomes"])[direct]
     assert result.comparison.p_value == close(stats.binomtest(sum(shares == 1), sum(shares != 0.5)).pvalue)
     assert (result.comparison.n, result.n_pairs) == (direct.sum(), 10)
-    against_one = ask("battles", **request, baseline_name="1", improvement_threshold=0.1)
+    against_one = ask("battles", **request, baseline_name="1")
     assert (against_one.comparison, against_one.n_pairs, against_one.rows[0].rank_low) == (None, 4, None)
-    assert "unused_option" in codes(against_one)
 
 
 def test_a_pair_that_never_met_has_no_verdict():
@@ -192,6 +191,52 @@ def test_a_verdict_that_length_explains_says_so():
     outcomes = rng.random(400) < stats.logistic.cdf(length)
     result = ask("battles", first=["old"] * 400, second=["new"] * 400, outcomes=outcomes, covariates={"length": length})
     assert (result.comparison.verdict, codes(result)) == ("improved", {"explained_by_covariates"})
+
+
+def test_a_verdict_that_length_turns_round_says_so():
+    rng = np.random.default_rng(3)
+    length = rng.normal(-3, 1.5, 2000)
+    # At equal lengths the old system is clearly the better, though it loses most of its battles.
+    outcomes = rng.random(2000) < stats.logistic.cdf(length + 1.5)
+    sides = {"first": ["old"] * 2000, "second": ["new"] * 2000}
+    result = ask("battles", **sides, outcomes=outcomes, covariates={"length": length})
+    assert (result.rows[0].name, result.pairs[0].significant, result.comparison.verdict) == ("old", True, "improved")
+    assert result.comparison.next_step.cause == "explained_by_covariates"
+
+
+def test_a_gap_has_the_degrees_of_the_system_that_met_fewer_prompts():
+    rng = np.random.default_rng(5)
+    second, clusters = np.repeat([1, 2], [240, 60]), np.append(np.arange(240) % 40, np.arange(60) % 3)
+    outcomes = 1.0 * (rng.random(300) < np.where(second == 1, 0.5, 0.3))
+    result = ask("battles", first=[0] * 300, second=second, outcomes=outcomes, clusters=clusters, baseline_name="0")
+    gap = next(row.against_baseline for row in result.rows if row.name == "2")
+    # The gap is the log odds of these 60 battles alone. Their 3 prompts leave 2 degrees of freedom.
+    lost = 1 - outcomes[240:]
+    information = 60 * lost.mean() * (1 - lost.mean())
+    sandwich = 3 / 2 * (np.bincount(clusters[240:], lost - lost.mean()) ** 2).sum() / information**2
+    error = POINTS * math.sqrt(max(sandwich, 1 / information))
+    assert ends(gap.interval) == close(stats.t.interval(0.95, 2, POINTS * stats.logistic.ppf(lost.mean()), error), 1e-6)
+
+
+@pytest.mark.parametrize(
+    ("record", "rules", "step"),
+    [
+        ((100, 100, 100), {"goal": "no_worse", "improvement_threshold": 0.2}, ("adopt", "interval")),
+        ((100, 100, 100), {"improvement_threshold": 0.2}, ("discard", "interval")),
+        ((50, 20, 50), {"max_n": 400, "futility": 0.1}, ("discard", "futility")),
+        ((30, 20, 30), {"max_n": 400, "futility": 0.1}, ("run_more", "interval")),
+        ((50, 20, 50), {"max_n": 120}, ("stop", "max_n")),
+    ],
+)
+def test_a_pair_takes_the_loops_rules_as_items_do(record, rules, step):
+    wins, losses = np.repeat([1, 0, 0], record), np.repeat([0, 0, 1], record)
+    ours = duel(*record, **rules).comparison.next_step
+    assert (ours.action, ours.cause) == step
+    assert ours == ask("comparisons", baseline={"scores": losses}, candidate={"scores": wins}, **rules).next_step
+
+
+def test_no_worse_on_battles_needs_its_tolerance():
+    assert refusal(duel, 5, 0, 5, goal="no_worse").errors[0].pointer == "/improvement_threshold"
 
 
 def test_an_undefeated_system_gets_one_tie_and_leaves_the_others_gap_alone():

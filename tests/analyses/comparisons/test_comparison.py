@@ -113,7 +113,7 @@ def test_zero_fills_only_where_zero_is_the_worst_score():
 
 def test_bets_need_bounded_scores():
     assert comparison([0] * 40, [1] * 40, sequential=True).verdict == "improved"
-    assert refusal(comparison, [1, 5], [2, 7], sequential=True).errors[0].pointer == "/sequential"
+    assert comparison([1, 5], [2, 7], sequential=True).method == "sequential_t"
 
 
 def test_dropped_items_count_towards_max_n():

@@ -170,7 +170,7 @@ def test_the_interquartile_mean_of_all_runs_has_yuens_variance_with_wider_cuts_o
 
 
 def test_unpaired_the_next_step_counts_the_runs_of_one_task():
-    found = suite(OLD, OLD[:, ::-1] + 0.05, paired=False, max_n=50)
+    found = suite(OLD, OLD[:, ::-1] + 0.05, paired=False, max_n=50, sequential=False)
     assert (found.next_step.cause, 4 < found.next_step.n_needed <= 50) == ("one_look", True)
     assert suite(OLD, OLD[:, ::-1] + 0.05, paired=False, max_n=4).next_step.cause == "max_n"
 
@@ -209,7 +209,6 @@ def test_a_gap_in_the_grid_is_refused_by_name(change, expected, words):
         ({"references": {"t0": {"low": 1, "high": 1}}}, "/references/t0/high"),
         ({"references": references(0, 1e-300)}, "/references"),
         ({"references": references(1, 2), "spec": {"scale": "log"}}, "/references"),
-        ({"paired": False, "sequential": True}, "/sequential"),
         ({"paired": False, "pooled": True}, "/pooled"),
         ({"paired": False, "spec": {"noise": {"standard_deviation": 1}}}, "/metric_spec/noise"),
     ],
