@@ -7,7 +7,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 # A worker has one core, so its matrix products need no threads.
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
-.PHONY: serve test test-slow test-system lint generate calibrate bench load constraints
+.PHONY: serve test test-slow test-system lint openapi generate calibrate bench load constraints
 
 serve: .venv/runtime
 	exec $(BIN)/evalverdict serve --host $(HOST) --port $(PORT) --workers $(WORKERS)
@@ -28,9 +28,11 @@ lint: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-# The spec, the commands' flags and the manual's table of tests all come from the code.
-generate: .venv/runtime
+openapi: .venv/runtime
 	$(BIN)/python -m evalverdict.api.spec > openapi/openapi.json
+
+# The commands' flags and the manual's table of tests come from the code too.
+generate: openapi
 	$(BIN)/python -m evalverdict.cli.flag_table
 	$(BIN)/python -m docs.which_test
 
