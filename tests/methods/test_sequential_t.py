@@ -67,6 +67,12 @@ def test_the_average_over_tasks():
     assert [task.p_value is None for task in found.tasks] == [False, False, True]
 
 
+def test_under_no_worse_a_small_task_does_not_wait_to_show_a_loss():
+    new = NEW + np.where(TASKS == 2, -20, 10)
+    found = comparison(OLD, new, {"tasks": TASKS}, max_n=500, goal="no_worse", improvement_threshold=1)
+    assert (found.verdict, found.next_step.action, found.next_step.cause) == ("improved", "discard", "task")
+
+
 def test_unpaired_items():
     expected = stats.ttest_ind(NEW[:80], OLD, equal_var=False)
     found = comparison(OLD, NEW[:80], paired=False, sequential=True)

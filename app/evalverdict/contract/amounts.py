@@ -36,7 +36,7 @@ class Amounts:
         return number(value, digits_to_tell_apart(*self._scores)) + self._sign
 
     def gap(self, value: float) -> str:
-        """Its size, without the unit. Only 0 is written as 0, or a significant interval would seem to touch it."""
+        """A difference's size. Only 0 is written as 0, or a significant interval would seem to touch it."""
         size = abs(value) * self._factor
         if not self._is_fixed(size):
             return number(size, 2)
@@ -77,7 +77,7 @@ def change_in_words(
 
 
 def p_in_words(p_value: float, alpha: float) -> str:
-    """With few digits, but never rounded onto `alpha` or across it."""
+    """A p-value with few digits, but never rounded onto `alpha` or across it."""
     if p_value < 0.001 <= alpha:
         return "p < 0.001"
     if p_value <= 1e-300:

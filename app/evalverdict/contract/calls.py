@@ -37,7 +37,7 @@ def request_from(model: type[AnyRequest], given: object, fields: Mapping[str, An
 
 
 def takes_fields(function: Callable[Concatenate[AnyRequest, ...], Answer]) -> Analysis[AnyRequest, Answer]:
-    """For a function whose first parameter is a request. Its other parameters pass through."""
+    """Lets a function's first parameter, a request, be given as a dict or as keywords. The others pass through."""
     first, *others = inspect.signature(function).parameters.values()
 
     @functools.wraps(function)

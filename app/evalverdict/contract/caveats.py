@@ -30,7 +30,7 @@ def too_few(needed: str) -> Caveat:
 
 
 def few_runs(sizes: tuple[int, int], advice: str) -> list[Caveat]:
-    """For Welch's test on groups of these sizes."""
+    """The warning for Welch's test on lopsided groups of these sizes."""
     if not lopsided(*sizes):
         return []
     cause = f"One side has only {min(sizes)} against {max(sizes):,}, which is too few to show its own noise."
@@ -38,7 +38,7 @@ def few_runs(sizes: tuple[int, int], advice: str) -> list[Caveat]:
 
 
 def small_tasks(names: list[str], unit: str) -> list[Caveat]:
-    """For tasks whose whole weight lies on one item, cluster or run."""
+    """The warning for tasks whose whole weight lies on one item, cluster or run."""
     message = (
         f"One {unit} is all that {listing(names)} has, which cannot show its noise. "
         f"It was taken to be at least as noisy as the other tasks. Add {unit}s there."

@@ -7,5 +7,5 @@ BASELINE_NAMES = ("main", "master", "baseline", "base", "old", "before", "contro
 
 
 def names_a_baseline(name: str) -> bool:
-    """As in `old`, `old.csv` and `mockllm/old`."""
+    """Whether a name plainly means the baseline, as in `old`, `old.csv` and `mockllm/old`."""
     return re.split(r"[/\\]", name)[-1].partition(".")[0].strip().lower() in BASELINE_NAMES

@@ -39,6 +39,8 @@ class Items(Design):
     paired_replicates: bool = False
     bounds_known: bool = True
     """Whether scores that lie from 0 to 1 can be taken to stay there. A guardrail, such as a cost, may not."""
+    may_wait: bool = True
+    """Whether a sequential test may hold its first verdict back."""
     dropped: int = 0
     simulated: bool = False
 

@@ -139,7 +139,7 @@ class System:
 
     @cached_property
     def weighed(self) -> Moments:
-        """The same moments about the estimate."""
+        """The moments of `spread`, with the estimate as their mean."""
         return self.spread._replace(mean=self.estimate)
 
     @cached_property

@@ -47,7 +47,7 @@ def shared_design_caveats(systems: list[System]) -> list[Caveat]:
 
 
 def few_replicates(*degrees: float) -> list[Caveat]:
-    """From the degrees of freedom of each term that replicates add to an error, which are infinite without any."""
+    """The warning for few replicates, from the degrees of each term that they add. Without any, those are infinite."""
     if not 0 < sum(each for each in degrees if each < np.inf) < _FEW_REPLICATE_DEGREES:
         return []
     message = (

@@ -66,7 +66,7 @@ class SequentialT(Method):
             # One item unlike those seen could move a side's estimate this far.
             test = test.guarded(max(side.concentration for side in items.sides))
         fewest = _FEWEST_RUNS if Trait.SUITE in traits else _FEWEST_ITEMS
-        if not at_least(test.degrees_of_freedom + 1, fewest):
+        if items.may_wait and not at_least(test.degrees_of_freedom + 1, fewest):
             return self._held_back(items, test, fewest, by_cluster)
         mixture = MixtureT(test, _skewness(list(map(fixed.estimate_of, tested.sides)), test, paired=items.paired))
         return items.measured(self.name, mixture, by_cluster=by_cluster)

@@ -80,7 +80,7 @@ def bootstrap(
 
 
 def _bca_levels(deviations: Floats, jackknife: Floats, alpha: float, tolerance: float) -> Bounds | None:
-    """None where the correction is undefined. Ties with the estimate count half, as in SciPy."""
+    """The corrected levels, or None where they are undefined. Ties with the estimate count half, as in SciPy."""
     below = np.count_nonzero(deviations < -tolerance) + np.count_nonzero(deviations <= tolerance)
     bias = float(special.ndtri(below / (2 * len(deviations))))
     influence = jackknife.mean() - jackknife

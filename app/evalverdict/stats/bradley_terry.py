@@ -63,7 +63,7 @@ def _slopes(margins: Floats, votes: Votes) -> tuple[Floats, Floats]:
 
 
 def _peak(schedule: Schedule, votes: Votes) -> tuple[Floats, bool]:
-    """By Newton's method, halving a step that overshoots. Also whether the peak was reached."""
+    """The likeliest coefficients by Newton's method, and whether they were reached. A step too far is halved."""
     coefficients, margins = np.zeros(schedule.n_systems + len(schedule.covariates)), np.zeros(len(schedule.first))
     misfit = _misfit(margins, votes)
     for _ in range(_MOST_STEPS):

@@ -15,7 +15,7 @@ class OfCounts(Protocol):
     """A statistic that depends only on how often each row was drawn."""
 
     def __call__(self, counts: Ints) -> Numeric:
-        """From resamples x rows of counts to one value for each resample."""
+        """The statistic of each resample, from resamples x rows of counts."""
 
 
 class _OfRanks:

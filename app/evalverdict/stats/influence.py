@@ -61,7 +61,7 @@ class Estimate:
         """The difference from an estimate on the same cells, with its influences."""
         if type(self) is not Estimate or other.averaging is not self.averaging:
             return self.value - other.value, self.influences() - other.influences()
-        # A mean of differences keeps the digits of values with a large offset.
+        # Two plain means differ by the mean of the differences, which keeps the digits of values with a large offset.
         differences = self.values - other.values
         return self.averaging.estimate(differences), self.averaging.influences(differences)
 
@@ -162,7 +162,8 @@ def unpaired_influence_t(
         return TTest(
             difference, spread * noise * sides[-1].error_factor, min(side.degrees for side in sides), constant=True
         )
-    test = TTest(difference, error, degrees, skewed=any(map(type(sides[0]).skewed, sides, influences)))
+    skewed = any(side.skewed(own) for side, own in zip(sides, influences, strict=True))
+    test = TTest(difference, error, degrees, skewed=skewed)
     variances = (count * (own.standard_error / error) ** 2 for count, own in zip(units, errors, strict=True))
     test.sizes = Sizes(tuple(units), tuple(variances))
     return test

@@ -50,7 +50,7 @@ def power_curve(n: int, discordance: float, alpha: float) -> Callable[[float], f
 
 
 def detectable_difference(n: int, discordance: float, alpha: float, power: float) -> float | None:
-    """None when even a change that wins every discordant pair would not reach `power`."""
+    """The smallest difference that reaches `power`; None if even winning every discordant pair would not."""
     curve = functools.cache(power_curve(n, discordance, alpha))
     if not at_least(curve(discordance), power):
         return None

@@ -13,7 +13,7 @@ from evalverdict.stats.numerics import Bounds, Floats, first_true
 
 
 def quantile_bounds(values: Floats, level: float, alpha: float, clusters: Clusters | None = None) -> Bounds | None:
-    """None where even the lowest or the highest value is no bound."""
+    """A quantile's interval; None where even the lowest or the highest value is no bound."""
     ordered = np.sort(values)
     size = len(values) if clusters is None else _effective_size(values, level, alpha, clusters)
     low, high = _low_end(ordered, size, level, alpha / 2), _low_end(-ordered[::-1], size, 1 - level, alpha / 2)
@@ -55,7 +55,7 @@ def _effective_size(values: Floats, level: float, alpha: float, clusters: Cluste
 
 
 def difference_bounds(baseline: tuple[float, Bounds], candidate: tuple[float, Bounds], correlation: float) -> Bounds:
-    """From each side's estimate and interval (Donner and Zou 2012)."""
+    """The interval of a difference, from each side's estimate and interval (Donner and Zou 2012)."""
     (before, (before_low, before_high)), (after, (after_low, after_high)) = baseline, candidate
 
     def reach(first: float, second: float) -> float:

@@ -20,7 +20,7 @@ class Ratio(NamedTuple):
     """Between the two estimates."""
 
     def bounds(self) -> Bounds | None:
-        """None when the baseline cannot be told from zero. An end is on the same side of zero as the gain's own."""
+        """The ratio's interval, or None if the baseline could be zero. Each end has the sign of the gain's own."""
         if self.baseline_reach[0] >= 1:
             return None
         below, above = self.gain_reach

@@ -23,7 +23,7 @@ def rounding_sd(columns: Sequence[Values], tolerance: float, *, in_logs: bool = 
 
 
 def written_sd(values: Values, gap: float, *, in_logs: bool = False) -> float:
-    """From the finest step in which a value is written: 0.001 for 0.812, and 10 for 70.
+    """The SD of rounding to the finest step in which a value is written: 0.001 for 0.812, and 10 for 70.
 
     The step is at most the `gap` that was measured. Without one, a whole number counts as written to its units.
     """

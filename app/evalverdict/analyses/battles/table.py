@@ -18,7 +18,7 @@ _SMALLEST_COVARIATE = 1e-100
 
 
 def numbered_clusters(labels: Ints | None) -> Ints | None:
-    """None if no two battles share one."""
+    """Each battle's cluster, counted from 0; None if no two battles share one."""
     if labels is None:
         return None
     distinct, numbers = np.unique(labels, return_inverse=True)

@@ -11,7 +11,7 @@ _UNIT = re.compile(r"_(m?s|sec(ond)?s?|usd|pct)$")
 
 
 def check_not_misspelt(metric: str, columns: Iterable[str]) -> None:
-    """For a `metric` that names no column. It then only names `scores`, which must not pass for the column meant."""
+    """Refuses a `metric` that nearly names a column, so that `scores` cannot pass for the column meant."""
     if (meant := next((column for column in columns if _alike(metric, column)), None)) is not None:
         message = f"No column is named {quoted(metric)}; set it to {quoted(meant)} to judge that column"
         raise Refusal.at("/metric", f"{message}, or give `scores` a name that is less like it").offering(

@@ -18,7 +18,7 @@ from evalverdict.contract.refusal import pointer_to
 from evalverdict.contract.results import Caveat, Interval, caveat, interval_of
 from evalverdict.contract.scale import Scale
 from evalverdict.contract.text import counted, quoted, short
-from evalverdict.decision.criteria import GuardrailSpec, MetricSpec
+from evalverdict.decision.criteria import Goal, GuardrailSpec, MetricSpec
 from evalverdict.decision.evidence import Case, Evidence, Failure
 from evalverdict.decision.metric_names import direction_by_name, names_a_rate
 from evalverdict.decision.overruling import heed_doubts
@@ -116,7 +116,10 @@ def _guardrail(request: ComparisonRequest, spec: GuardrailSpec, aligned: Aligned
 def _task_case(request: ComparisonRequest, whole: Case, name: str, systems: list[System]) -> Case:
     rules = task_rules(request)
     rules.paired_replicates &= systems[0].shares_replicates(systems[1])
-    measured = measure(_design(rules, whole.spec, systems))
+    design = _design(rules, whole.spec, systems)
+    # A task that waited could not stop the adoption of a change that had ruined it.
+    design.may_wait = request.goal is not Goal.NO_WORSE
+    measured = measure(design)
     measured.warnings[:0] = shared_design_caveats(systems)
     return whole._replace(rules=rules, evidence=measured, guardrails=(), task=name)
 

@@ -41,7 +41,7 @@ def on_shared_tasks(given: dict[str, Scores], missing: Missing) -> tuple[dict[st
 
 
 def mix_caveats(baseline: System, candidate: System) -> list[Caveat]:
-    """For an average over the items of unpaired sides, which favours the side that has more of an easy task."""
+    """The warning for unpaired sides whose average over items favours the one that has more of an easy task."""
     if len(baseline.of_tasks) < 2:
         return []
     counts = np.array([[side.of_tasks[task].n_units for task in baseline.of_tasks] for side in (baseline, candidate)])

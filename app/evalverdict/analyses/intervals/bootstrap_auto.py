@@ -60,7 +60,7 @@ def _hull(bounds: Bounds | None, found: Bootstrap) -> Bounds | None:
 
 
 def _of_mean(data: BootstrapData, alpha: float) -> Bounds | None:
-    """As the routes for means and comparisons give it."""
+    """The interval of a mean or a difference of means, as their own routes give it."""
     sides = list(data.sides().values())
     item_set = ItemSet(len(sides[0]), data.grouping())
     first, *others = (System(None, scores, item_set, weights=data.weights) for scores in sides)
@@ -89,7 +89,7 @@ def _of_f1(data: BootstrapData, alpha: float) -> Bounds | None:
 
 @np.errstate(divide="ignore", invalid="ignore", over="ignore")
 def _by_moments(statistic: Resampled, found: Bootstrap, alpha: float, *, jackknife: bool) -> Bounds | None:
-    """None if leaving one unit out leaves the statistic undefined."""
+    """A t interval that allows for skew; None if leaving one unit out leaves the statistic undefined."""
     assert found.estimate is not None
     assert found.standard_error is not None
     n = statistic.units
