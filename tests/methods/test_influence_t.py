@@ -221,3 +221,15 @@ def test_dropped_scores_need_no_weight_to_ask_whether_they_could_change_the_verd
     columns = {"weights": [1, 2] * 5 + [None] * 10}
     found = comparison([0] * 10 + [None] * 10, [1] * 10 + [None] * 10, columns, missing="drop")
     assert (found.verdict, "verdict_depends_on_missing" in codes(found)) == ("improved", True)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_sides_with_weights_of_their_own_take_the_fewer_degrees(order):
+    weights = [np.array([1.0, 1, 1, 1, 9]), np.array([1.0, 2, 1, 2, 1])][::order]
+    scores = np.array([[3.0, 5, 4, 6, 2], [4, 7, 7, 8, 5]])
+    sides = [{"scores": own, "weights": each} for own, each in zip(scores, weights, strict=True)]
+    before, after = (cr2(own, weights=each) for own, each in zip(scores, weights, strict=True))
+    expected = stats.t.interval(
+        0.95, min(before[2], after[2]), after[0] - before[0], np.linalg.norm(after[1] - before[1])
+    )
+    assert ends(ask("comparisons", baseline=sides[0], candidate=sides[1]).interval) == close(expected)

@@ -80,9 +80,9 @@ def test_unpaired_items():
 
 
 def test_scores_from_0_to_1_allow_for_one_item_unlike_those_seen():
-    old, new = OLD / 100, NEW / 100
+    old, new = OLD / 100, NEW[:80] / 100
     expected = stats.ttest_ind(new, old, equal_var=False)
-    error = np.hypot((new.mean() - old.mean()) / expected.statistic, 1 / N)
+    error = np.hypot((new.mean() - old.mean()) / expected.statistic, 1 / 80)
     found = comparison(old, new, paired=False, sequential=True)
     assert found.e_value == close(e_value(new.mean() - old.mean(), error, expected.df))
 
@@ -151,6 +151,13 @@ def test_skew_widens_the_side_of_the_long_tail(sign, paired):
     reach = optimize.brentq(lambda t: ((1 - 2 * a * t) ** 3 - 1) / (6 * a) + a + critical, 0, 50)
     expected = sign * (tail.mean() - critical * error), sign * (tail.mean() + reach * error)
     assert ends(found.interval) == close(tuple(sorted(expected)))
+
+
+def test_a_cluster_that_spans_tasks_counts_once_in_the_skew():
+    tail = np.random.default_rng(1).lognormal(size=60)
+    columns = {"tasks": np.repeat([0, 1], 60), "clusters": np.tile(np.arange(60), 2)}
+    spanning = comparison(np.full(120, 5.0), 5 + np.tile(tail, 2), columns, average="tasks", sequential=True)
+    assert ends(spanning.interval) == close(ends(comparison(np.full(60, 5.0), 5 + tail, sequential=True).interval))
 
 
 @given(st.integers(0, 1000), st.floats(-4, 1), st.booleans())

@@ -222,3 +222,10 @@ def test_sides_with_different_numbers_of_runs_are_cut_alike():
     levels = np.array([[1.0], [2], [4], [16], [99]])
     found = suite(levels.repeat(3, axis=1), levels.repeat(4, axis=1), paired=False, aggregate="interquartile_mean")
     assert (found.difference, found.candidate_mean) == (0, close(stats.trim_mean(levels.repeat(4), 0.25)))
+
+
+def test_the_rounding_of_constant_runs_is_widened_for_an_interquartile_mean_too():
+    found = suite(np.full((1, 8), 0.7), np.full((1, 8), 0.8), paired=False, aggregate="interquartile_mean")
+    # Yuen's factor for 4 runs kept of 8, on the noise of rounding to a step of 0.1.
+    error = 0.1 / 12**0.5 * (2 / 8) ** 0.5 * (8 * 7 / (4 * 3)) ** 0.5
+    assert ends(found.interval) == close(stats.t.interval(0.95, 7, 0.1, error))
