@@ -137,6 +137,12 @@ def test_the_first_verdict_on_items_waits_for_30(n):
     assert comparison(OLD[:30], NEW[:30] + 100, max_n=30).next_step.action == "adopt"
 
 
+@pytest.mark.parametrize("top", [1.0, 0.95])
+def test_bounded_scores_wait_for_10(top):
+    looks = [comparison([0] * n, [top] * n, {"weights": [1, 1.01] * (n // 2)}, max_n=30) for n in (8, 12)]
+    assert [(each.reason, each.next_step.n_needed) for each in looks] == [("too_few", 11), ("significant", None)]
+
+
 def test_clusters_are_what_it_waits_for():
     assert comparison(OLD, NEW, {"clusters": np.arange(N) // 10}, max_n=1000).next_step.n_needed == 300
 

@@ -27,10 +27,10 @@ class InfluenceT(Method):
 
     def on_items(self, items: Items) -> Measurement:
         by_item = self.item_test(items)
-        return add_replicates(self.measured(items, by_item), by_item, items)
+        return add_replicates(self.measured(self.name, items, by_item), by_item, items)
 
-    def measured(self, items: Items, test: TTest) -> Measurement:
-        return items.measured(self.name, test, fewest_units=items.fewest_units)
+    def measured(self, method: str, items: Items, test: TTest) -> Measurement:
+        return items.measured(method, test, fewest_units=items.fewest_units)
 
     def item_test(self, items: Items) -> TTest:
         """The test that takes the replicates as fixed."""

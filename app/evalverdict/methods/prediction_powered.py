@@ -51,7 +51,7 @@ class PredictionPowered(InfluenceT):
         test = TTest(difference, math.hypot(*errors), min(degrees), skewed=skewed)
         return at_least_rounding(test, sides, items.magnitude, in_logs=items.in_logs)
 
-    def measured(self, items: Items, test: TTest) -> Measurement:
+    def measured(self, method: str, items: Items, test: TTest) -> Measurement:
         units = (FEWEST_LABELS * side.n_units / max(self.estimate_of(side).fewest_labels, 1) for side in items.sides)
         needed = f"{labels_needed(items.baseline)}, on each side"
-        return items.measured(self.name, test, fewest_units=math.ceil(max(units)), needed=needed)
+        return items.measured(method, test, fewest_units=math.ceil(max(units)), needed=needed)

@@ -11,9 +11,9 @@ from evalverdict.designs.items import Items
 from evalverdict.designs.runs import Runs
 from evalverdict.designs.system import System
 from evalverdict.designs.traits import Trait
+from evalverdict.methods.influence_t import InfluenceT
 from evalverdict.methods.known_noise import with_known_noise
 from evalverdict.methods.method import ANY_SCORES, EITHER_PAIRING, Method, Suits
-from evalverdict.methods.paired_t import PairedT
 from evalverdict.methods.prediction_powered import PredictionPowered
 from evalverdict.stats.influence import Estimate
 from evalverdict.stats.numerics import at_least
@@ -21,7 +21,8 @@ from evalverdict.stats.sequential import MixtureT
 from evalverdict.stats.ttest import TTest, Untested
 
 # Values that are not normal need this many units, and the allowance for skew: see the study "Looks at any design".
-_FEWEST_ITEMS, _FEWEST_RUNS = 30, 20
+# Bounded scores need fewer, as their error allows for an item unlike those seen. The first trait that holds decides.
+_FEWEST_UNITS = {Trait.ZERO_ONE: 10, Trait.BOUNDED: 10, Trait.SUITE: 20, Trait.ITEMS: 30}
 # An estimate that is less skewed gains nothing from the allowance.
 _SLIGHT_SKEW = 0.1
 _ANY_AVERAGE = Trait.WEIGHTS, Trait.STRATA, Trait.LABELS
@@ -55,17 +56,17 @@ class SequentialT(Method):
 
     def on_items(self, items: Items) -> Measurement:
         traits = items.traits()
-        fixed = PredictionPowered() if Trait.LABELS in traits else PairedT()
+        fixed = PredictionPowered() if Trait.LABELS in traits else InfluenceT()
         # Bets weigh clusters alike, and so does this where only the scores' range keeps bets out.
         by_cluster = items.paired and traits.isdisjoint(_ANY_AVERAGE)
         tested = Items(_of_units(items.baseline), _of_units(items.candidate), spec=items.spec) if by_cluster else items
         test = fixed.item_test(tested)
         if test.standard_error is None:
-            return replace(fixed.measured(items, test), method=self.name)
+            return fixed.measured(self.name, items, test)
         if Trait.BOUNDED in traits:
             # One item unlike those seen could move a side's estimate this far.
             test = test.guarded(max(side.concentration for side in items.sides))
-        fewest = _FEWEST_RUNS if Trait.SUITE in traits else _FEWEST_ITEMS
+        fewest = next(units for trait, units in _FEWEST_UNITS.items() if trait in traits)
         if items.may_wait and not at_least(test.degrees_of_freedom + 1, fewest):
             return self._held_back(items, test, fewest, by_cluster)
         mixture = MixtureT(test, _skewness(list(map(fixed.estimate_of, tested.sides)), test, paired=items.paired))

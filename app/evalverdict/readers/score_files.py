@@ -36,10 +36,6 @@ from evalverdict.readers.source import Source
 
 # A system's direction is a fact about its metric, so one system may be given it too.
 _OF_ANY_COUNT = {*MeanRequest.model_fields, "alpha", "direction", "metric", "baseline_name"}
-_ANALYSES: dict[type[Request], tuple[str, str]] = {
-    ComparisonRequest: ("two systems", NAME_A_PAIR),
-    LeaderboardRequest: ("a leaderboard of three or more systems", ""),
-}
 
 
 @takes_paths
@@ -99,12 +95,7 @@ def _result(
     warnings += left_out + tasks.warnings + of_direction + corpus_caveats(parts, metric)
 
     def request(model: type[AnyRequest], **fields: Any) -> AnyRequest:
-        for other, (systems, fix) in _ANALYSES.items():
-            unused = other.model_fields.keys() - model.model_fields.keys() - _OF_ANY_COUNT
-            held = f"{systems}, not to {len(scores):,}"
-            options.refuse_unused(
-                filter(unused.__contains__, ScoreFileOptions.model_fields), held, fix * (len(scores) > 2)
-            )
+        _refuse_unused(options, model, len(scores))
         given = dict(options) | {"direction": direction} | average
         shared = {name: value for name, value in given.items() if name in model.model_fields and name != "metric"}
         parsed = parse(model, shared | fields)
@@ -160,3 +151,14 @@ def _result(
         comparison=comparison,
         leaderboard=leaderboard,
     ), scope
+
+
+def _refuse_unused(options: ScoreFileOptions, model: type[Request], count: int) -> None:
+    """Refuses an option that only another number of systems could obey."""
+    taken = {*model.model_fields, *_OF_ANY_COUNT}
+    unused = [name for name in ScoreFileOptions.model_fields if name not in taken]
+    of_two, of_more = (
+        [name for name in unused if name in other.model_fields] for other in (ComparisonRequest, LeaderboardRequest)
+    )
+    options.refuse_unused(of_two, f"two systems, not to {count:,}", NAME_A_PAIR if count > 2 else "")
+    options.refuse_unused(of_more, f"a leaderboard of three or more systems, not to {count:,}")
