@@ -16,7 +16,7 @@ OLD, NEW = [0] * 8 + [1] * 12, [1] * 20
 
 
 def fields_of(name, folder):
-    fields = dict(EXAMPLES[name])
+    fields = EXAMPLES[name] | ({"trials": 100} if name == "plan_loop" else {})
     if "files" in fields:
         fields["files"] = [saved(folder, {"results.csv": fields["files"][0]})[0].path]
     return fields

@@ -13,9 +13,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import urljoin
 
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from benchmarks.service import SERVE, running
+
+pytestmark = pytest.mark.slow
 
 
 def until(condition):

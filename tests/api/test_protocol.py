@@ -112,6 +112,7 @@ def test_a_connection_that_says_nothing_is_closed(connection):
     assert connection.recv(100) == b""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("setting", ["body_timeout_seconds", "shutdown_timeout_seconds"])
 def test_a_client_that_stops_reading_does_not_block_shutdown(setting):
     body = json.dumps({"accuracies": [0.5] * 4, "n_items": 500_000}).encode()

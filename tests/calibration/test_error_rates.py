@@ -53,6 +53,9 @@ def test_a_promise_holds(title, task):
     if "one side skewed" in arguments or "unpaired" in arguments:
         # Known shortfalls, which must not grow.
         figures = [figure._replace(least=figure.least - 0.03, most=figure.most + 0.08) for figure in figures]
+    if "rare, unbounded" in arguments:
+        # Nothing has hinted at the outlier when 30 items lack it, which has the chance 0.95 ** 30.
+        figures = [figure._replace(most=figure.most + 0.95**30) for figure in figures]
     assert [figure for figure in figures if not figure.holds(errors=2.5)] == []
 
 

@@ -20,4 +20,4 @@ def test_it_works_at_the_lowest_versions(tmp_path):
     # The other tests need more tools, or hold the spec's wording to the pinned versions.
     api = ["api/routes", "api/test_guards.py", "api/test_lifecycle.py", "api/test_protocol.py", "api/work/test_pool.py"]
     tests = [ROOT / "tests" / name for name in (*api, "cli", "contract", "decision", "readers", "reports", "methods")]
-    output_of(python, "-m", "pytest", "-p", "no:cacheprovider", *tests, cwd=ROOT)
+    output_of(python, "-m", "pytest", "-p", "no:cacheprovider", "-m", "not system", *tests, cwd=ROOT)

@@ -47,6 +47,7 @@ JOBS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", JOBS)
 def test_a_worker_past_its_cap_refuses_and_serves_again(name):
     make, (code, setting) = JOBS[name]
