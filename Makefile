@@ -4,19 +4,19 @@ PORT ?= 8000
 WORKERS ?= 1
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
-# A worker has one core, so its matrix products need no threads.
-PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 .PHONY: serve test test-slow test-system lint openapi generate calibrate bench load constraints
 
 serve: .venv/runtime
 	exec $(BIN)/evalverdict serve --host $(HOST) --port $(PORT) --workers $(WORKERS)
 
+# A worker has one core, so its matrix products need no threads.
 test: .venv/dev
-	$(PYTEST)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
+# One at a time, as several start and stop servers against a deadline.
 test-slow: .venv/dev
-	$(PYTEST) -m 'slow and not system'
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -m 'slow and not system'
 
 # Needs Chromium, Node.js, Go, a JDK, nginx, git and a package index.
 test-system: .venv/dev
