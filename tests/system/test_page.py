@@ -160,7 +160,7 @@ def test_the_threshold_is_shown_and_can_be_lowered(page):
     control(page, "improvement_threshold").fill("0.1")
     control(page, "improvement_threshold").press("Enter")
     expect(lead(page)).to_contain_text("Improved")
-    expect(page.frame_locator("#report").get_by_text("that matters is 0.1%.")).to_be_visible()
+    expect(page.frame_locator("#report").get_by_text("that matters is 0.1% of the baseline.")).to_be_visible()
 
 
 @pytest.mark.parametrize("condition", ["subject=c", "subjct=a"])
