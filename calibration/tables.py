@@ -126,8 +126,8 @@ _NOTES = {
     "stops at the first `improved` or `regressed`. A look adds 10 items, 10 clusters, 40 judged items with 10 labels, "
     "or one seed on every task. There are 1,000 loops without a true difference, and 200 with a gain.\n\n"
     "The baseline is steady, and only the candidate has a long tail, which is the hardest case. Skewed scores are "
-    "lognormal. Rare ones are perfect one time in 20, and else 0. The gain is one standard deviation of the candidate, "
-    "or 10 points on 0/1 scores that start at 90%.\n\n"
+    "lognormal, and their logs have a standard deviation of 1. Rare ones are perfect one time in 20, and else 0. "
+    "The gain is one standard deviation of the candidate, or 10 points on 0/1 scores that start at 90%.\n\n"
     "No test can allow for an outcome that it has not seen and whose size has no bound. So where scores can be "
     "anything and a rare one decides the mean, first look when you have seen several such.",
     "Giving up on items": "A loop adds 10 right-or-wrong items at a time, with `max_n` 400 and `futility` 0.1. The "
