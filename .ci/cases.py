@@ -11,6 +11,9 @@ folder, port = Path(sys.argv[1]), free_port()
 with running(["make", "serve", f"PORT={port}"], port=port) as service:
     cases = [
         *sorted(folder.glob("cases/part*.jsonl")),
-        *(folder / "cases" / f"{name}.jsonl" for name in ("loops", "files", "suites", "judges", "safe", "queues")),
+        *(
+            folder / "cases" / f"{name}.jsonl"
+            for name in ("loops", "files", "suites", "judges", "safe", "queues", "statistics")
+        ),
     ]
     subprocess.run([sys.executable, folder / "check.py", service.url, *cases], check=True)

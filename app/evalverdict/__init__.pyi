@@ -27,7 +27,7 @@ from .analyses.intervals.bootstrap import BootstrapMethod as BootstrapMethod
 from .analyses.intervals.bootstrap import BootstrapRequest as BootstrapRequest
 from .analyses.intervals.bootstrap import BootstrapResult as BootstrapResult
 from .analyses.intervals.bootstrap import bootstrap_interval as bootstrap_interval
-from .analyses.intervals.bootstrap_statistics import Statistic as Statistic
+from .analyses.intervals.bootstrap_data import Statistic as Statistic
 from .analyses.intervals.mean import MeanRequest as MeanRequest
 from .analyses.intervals.mean import mean_interval as mean_interval
 from .analyses.intervals.pass_at_k import PassAtKRequest as PassAtKRequest
@@ -131,12 +131,14 @@ from .contract.requests import parse as parse
 from .contract.results import Caveat as Caveat
 from .contract.results import Interval as Interval
 from .contract.scale import Scale as Scale
+from .contract.statistics import ItemStatistic as ItemStatistic
 from .decision.criteria import Direction as Direction
 from .decision.criteria import Goal as Goal
 from .decision.criteria import GuardrailSpec as GuardrailSpec
 from .decision.criteria import ImprovementMode as ImprovementMode
 from .decision.criteria import MetricSpec as MetricSpec
 from .decision.criteria import Noise as Noise
+from .decision.criteria import Reduction as Reduction
 from .decision.criteria import Stream as Stream
 from .decision.verdict import Action as Action
 from .decision.verdict import GuardrailStatus as GuardrailStatus

@@ -11,8 +11,11 @@ from evalverdict.contract.results import Caveat, Interval, Record, Result, cavea
 from evalverdict.designs.item_set import Tasks
 from evalverdict.designs.judged import Judged
 from evalverdict.designs.label_weaknesses import labels_needed
+from evalverdict.designs.summarised import Summarised
 from evalverdict.designs.system import System, pass_mark_of
+from evalverdict.designs.traits import Trait
 from evalverdict.designs.weaknesses import design_caveats, few_replicates
+from evalverdict.methods.choice import choose
 from evalverdict.methods.prediction_powered import PredictionPowered
 from evalverdict.methods.stratified_t import StratifiedT
 from evalverdict.methods.weighted_t import WeightedT
@@ -47,7 +50,7 @@ class _Mean(Result):
     name: str | None
     """The system's name, as given."""
     estimate: float
-    """The mean of the items' means, by their `weights` and the `average` if those are given.
+    """The mean of the items' means, by their `weights` and the `average` if those are given; or the `statistic`.
 
     With `human_scores` it is the mean that the people would have given.
     """
@@ -84,7 +87,7 @@ class MeanResult(_Mean):
     tasks: list[TaskMean] | None = None
     """Each task by itself, in the order met; null without `tasks`."""
     average: str = "mean"
-    """What the estimate is, such as `mean` or `mean over tasks`. More may be added."""
+    """What the estimate is, such as `mean`, `mean over tasks` or `F1`. More may be added."""
     pass_mark: float | None = None
     """What a pass is worth, 1 or 100, if the estimate is a pass rate; else null."""
 
@@ -93,6 +96,8 @@ AnyMean = TypeVar("AnyMean", bound=_Mean)
 
 
 def bounds_of(system: System, alpha: float) -> Bounds | None:
+    if isinstance(system, Summarised):
+        return system.bounds(alpha)
     unit = system.mark or 1.0
     if system.mark is not None and system.even and not system.grouped and not system.corrected:
         low, high = wilson(system.rate, system.n_scores, z_critical(alpha))
@@ -124,7 +129,9 @@ def _corrected_caveats(system: Judged) -> list[Caveat]:
     return [caveats.SKEWED] if system.has_skewed_misses else []
 
 
-def _spread_caveats(system: System) -> list[Caveat]:
+def _spread_caveats(system: System, bounds: Bounds | None) -> list[Caveat]:
+    if isinstance(system, Summarised):
+        return [] if bounds else [caveats.too_few(system.needed)]
     if isinstance(system, Judged) and system.corrected:
         return _corrected_caveats(system)
     summary = system.summary
@@ -212,6 +219,8 @@ def _from_counts(system: System, tasks: Tasks, confidence: float, alpha: float) 
 
 
 def _method(system: System) -> str:
+    if not system.traits.isdisjoint({Trait.STATISTIC, Trait.QUANTILE, Trait.FOLDS}):
+        return choose(system.traits | {Trait.ITEMS, Trait.PAIRED}).name
     if system.corrected or not system.even:
         return (PredictionPowered if system.corrected else StratifiedT if system.stratified else WeightedT).name
     return "clustered_" * system.grouped + ("t" if system.mark is None else "wilson")
@@ -222,19 +231,22 @@ def _mean(kind: type[AnyMean], system: System, confidence: float, alpha: float |
     naive = samples.standard_error * math.sqrt(1 - 1 / samples.n)
     if isinstance(system, Judged) and system.corrected:
         naive = system.naive_error
-    error = system.standard_error if system.testable else None
+    bounds = bounds_of(system, alpha or 1 - confidence)
+    error = system.standard_error if system.testable and (bounds or not isinstance(system, Summarised)) else None
     varies = naive > ROUNDING * samples.magnitude / samples.n
     return kind(
         method=_method(system),
         warnings=design_caveats(system)
         + few_replicates(system.replicate_error.degrees_of_freedom)
-        + _spread_caveats(system),
+        + _spread_caveats(system, bounds),
         name=system.name,
         estimate=system.estimate,
         standard_error=error,
         naive_standard_error=naive,
-        design_effect=(error / naive) ** 2 if system.grouped and error is not None and varies else None,
-        interval=interval_of(bounds_of(system, alpha or 1 - confidence), confidence),
+        design_effect=(error / naive) ** 2
+        if (system.grouped or system.item_set.folds) and error is not None and varies
+        else None,
+        interval=interval_of(bounds, confidence),
         n_scores=system.n_scores,
         n_items=system.summary.n,
         n_clusters=None if system.clusters is None else system.clusters.count,

@@ -56,6 +56,7 @@ WarningCode = Literal[
     "undefined",
     "undefined_resamples",
     "unequal_clusters",
+    "unequal_curves",
     "unequal_noise",
     "unequal_scales",
     "unequal_task_mix",

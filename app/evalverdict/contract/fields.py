@@ -14,6 +14,7 @@ MAX_COUNT = 10**9
 MAX_MAGNITUDE = 1e100
 MAX_NAME_LENGTH = 1000
 _NOT_AN_ID = "An id should be a string or an integer"
+_NOT_A_LABEL = "A class or a text should be a string, an integer or a boolean; probabilities go in `scores`"
 
 
 def plain_number(value: Any) -> Any:
@@ -63,6 +64,26 @@ def _ids(values: Any) -> list[str | int]:
     return [value for value in found if value is not None]
 
 
+def _label(value: Any) -> str | int:
+    value = plain_number(value)
+    if (found := as_id(int(value) if isinstance(value, bool) else value)) is None:
+        raise _fault(_NOT_A_LABEL)
+    return found
+
+
+def _labels(values: Any, *, nullable: bool = False) -> list[Any]:
+    values = _listed(values)
+    if set(map(type, values)) <= {str, int}:
+        return list(values)
+    found = []
+    for index, value in enumerate(values):
+        try:
+            found.append(None if nullable and value is None else _label(value))
+        except PydanticCustomError:
+            raise _fault(_NOT_A_LABEL, index) from None
+    return found
+
+
 def _packed(values: list[Any]) -> Floats:
     """The fastest way from a list to an array that refuses text and nulls instead of converting them."""
     packed = np.empty(len(values))
@@ -93,6 +114,17 @@ def _scores(values: Any, *, nullable: bool = False) -> Floats:
         raise _fault(f"Input should be a finite number of at most 1e100 in size; {fix}", index)
     scores[nulls] = np.nan
     return scores
+
+
+def _scores_or_labels(values: Any) -> Floats | list[Any]:
+    values = _listed(values)
+    # Trying the numbers first spares a million scores a look at each one's type.
+    try:
+        return _scores(values)
+    except PydanticCustomError:
+        if not any(isinstance(value, str) for value in values):
+            raise
+    return _labels(values)
 
 
 def _checked_one_by_one(values: list[Any]) -> Floats:
@@ -133,11 +165,18 @@ _ID = core_schema.union_schema(
     custom_error_type="bad_value",
     custom_error_message=_NOT_AN_ID,
 )
-_ID_SCHEMA = {"title": "Id", "anyOf": [{"type": "string"}, {"type": "integer"}]}
+ID_SCHEMA = {"title": "Id", "anyOf": [{"type": "string"}, {"type": "integer"}]}
+_LABEL_SCHEMA = {"title": "Label", "anyOf": [{"type": name} for name in ("string", "integer", "boolean")]}
+_PREDICTION_SCHEMA = {"title": "Prediction", "anyOf": [*_LABEL_SCHEMA["anyOf"], {"type": "null"}]}
+_VALUE_OR_LABEL_SCHEMA = {
+    "title": "ValueOrLabel",
+    "anyOf": [{"type": name} for name in ("number", "boolean", "string")],
+}
 _SCORES, _NULLABLE_SCORES = _score_list(nullable=False), _score_list(nullable=True)
 
 Count = Annotated[int, Field(strict=True, ge=0, le=MAX_COUNT), BeforeValidator(_whole)]
 PositiveCount = Annotated[int, Field(strict=True, ge=1, le=MAX_COUNT), BeforeValidator(_whole)]
+Folds = Annotated[int, Field(strict=True, ge=2, le=MAX_COUNT), BeforeValidator(_whole)]
 LargeCount = Annotated[int, Field(json_schema_extra={"format": "int64"})]
 Seed = Annotated[LargeCount, Field(strict=True, ge=0), BeforeValidator(_whole)]
 Flag = Annotated[bool, Field(strict=True), BeforeValidator(plain_number)]
@@ -148,9 +187,24 @@ Probability = Annotated[float, Field(strict=True, ge=0, le=1)]
 Confidence = Annotated[float, Field(strict=True, gt=0, lt=1)]
 Alpha = Annotated[float, Field(strict=True, ge=1e-50, lt=1)]
 Level = Annotated[Alpha, Field(description="The two-sided significance level. Intervals are at 1 - alpha.")]
-Id = Annotated[str | int, GetPydanticSchema(lambda *_: _ID), WithJsonSchema(_ID_SCHEMA)]
+Id = Annotated[str | int, GetPydanticSchema(lambda *_: _ID), WithJsonSchema(ID_SCHEMA)]
 Ids = Annotated[
-    list[str | int], PlainValidator(_ids), WithJsonSchema({"type": "array", "minItems": 1, "items": _ID_SCHEMA})
+    list[str | int], PlainValidator(_ids), WithJsonSchema({"type": "array", "minItems": 1, "items": ID_SCHEMA})
+]
+Label = Annotated[str | int, PlainValidator(_label), WithJsonSchema(_LABEL_SCHEMA)]
+Labels = Annotated[
+    list[str | int], PlainValidator(_labels), WithJsonSchema({"type": "array", "minItems": 1, "items": _LABEL_SCHEMA})
+]
+Predictions = Annotated[
+    list[str | int | None],
+    PlainValidator(lambda values: _labels(values, nullable=True)),
+    WithJsonSchema({"type": "array", "minItems": 1, "items": _PREDICTION_SCHEMA}),
+]
+ScoresOrLabels = Annotated[
+    Floats | list[str | int],
+    PlainValidator(_scores_or_labels),
+    PlainSerializer(lambda values: values if isinstance(values, list) else values.tolist()),
+    WithJsonSchema({"type": "array", "minItems": 1, "items": _VALUE_OR_LABEL_SCHEMA}),
 ]
 ScoreList = Annotated[Floats, _SCORES[0], _SCORES[1], _SCORES[2]]
 NullableScoreList = Annotated[Floats, _NULLABLE_SCORES[0], _NULLABLE_SCORES[1], _NULLABLE_SCORES[2]]

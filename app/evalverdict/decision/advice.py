@@ -11,7 +11,10 @@ def advice_on(step: NextStep, goal: Goal, guardrail: GuardrailVerdict | None, *,
     if step.action is Action.RUN_MORE:
         action = f"run more{'' if step.side == 'both' else f' of the {step.side}'}, about {step.n_needed:,} in all"
     else:
-        action = step.action + ", at max_n" * (step.action is Action.STOP and step.n_needed is None)
+        cause = guardrail.next_step.cause if guardrail else step.cause
+        action = step.action + ", at max_n" * (
+            step.action is Action.STOP and step.n_needed is None and cause != ONE_LOOK
+        )
     words = next_in_words(action, _why(step, goal, guardrail))
     if step.action is not Action.STOP or step.n_needed is None:
         return words

@@ -11,6 +11,7 @@ from evalverdict.contract.fields import (
     Alpha,
     Count,
     Flag,
+    Folds,
     Id,
     Name,
     Number,
@@ -21,6 +22,7 @@ from evalverdict.contract.fields import (
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import Request, across_fields
 from evalverdict.contract.scale import Scale
+from evalverdict.contract.statistics import StatisticRules
 from evalverdict.stats.corrections import lond_level
 
 
@@ -80,7 +82,38 @@ class MetricRules(Request):
             raise Refusal.at("/target", "The log scale needs a positive target; give it in the metric's own unit")
 
 
-class MetricSpec(MetricRules):
+class Reduction(StrEnum):
+    """Which point of a curve counts: the `last`, the `best` by the metric's direction, or the `mean` of all."""
+
+    LAST = "last"
+    BEST = "best"
+    MEAN = "mean"
+
+
+class CurveRules(Request):
+    reduce: Reduction = Reduction.LAST
+    """For runs whose metric is a list: how that curve becomes one number."""
+    window: PositiveCount = 1
+    """For curves: how many neighbouring points to average first. `last` with 10 is the mean of the last ten."""
+    at_step: Number | None = None
+    """For curves: the last of the run's `steps` that counts. Without `steps`, they are the positions from 0."""
+
+    @property
+    def asks_for_curves(self) -> bool:
+        return self.reduce is not Reduction.LAST or self.window > 1 or self.at_step is not None
+
+    @property
+    def curve_in_words(self) -> str:
+        points = f"{self.window:,} points"
+        taken = {
+            Reduction.LAST: "last point" if self.window == 1 else f"mean of the last {points}",
+            Reduction.BEST: "best point" if self.window == 1 else f"best mean over {points}",
+            Reduction.MEAN: "mean" if self.window == 1 else f"mean of the means over {points}",
+        }[self.reduce]
+        return f"{taken} of each curve" + ("" if self.at_step is None else f" up to step {self.at_step:,.12g}")
+
+
+class MetricSpec(CurveRules, MetricRules):
     """A metric, and what counts as an improvement in it."""
 
     name: Name
@@ -93,11 +126,22 @@ class MetricSpec(MetricRules):
         )
 
 
-class GuardrailSpec(MetricSpec):
+class GuardrailSpec(StatisticRules, MetricSpec):
     """A metric that must not get worse, such as latency or cost."""
 
     improvement_threshold: Size
     """The harm that is tolerated."""
+
+
+def check_guardrails(guardrails: list[GuardrailSpec], *, of_items: bool) -> None:
+    """Refuses the options that only the other kind of data could obey."""
+    for index, each in enumerate(guardrails):
+        if of_items:
+            each.refuse_unused(
+                CurveRules.model_fields, "runs' curves, not to scores on items", under=f"/guardrails/{index}"
+            )
+        else:
+            each.refuse_unused(["statistic"], "items, as runs are judged by their mean", under=f"/guardrails/{index}")
 
 
 class Stream(Request):
@@ -156,7 +200,12 @@ class LoopRules(Request):
         return alpha
 
 
-class VerdictRules(LoopRules):
+class FoldRules(Request):
+    folds: Folds | None = None
+    """The k of k-fold cross-validation, if the runs or items are its folds, perhaps repeated. They then overlap."""
+
+
+class VerdictRules(FoldRules, LoopRules):
     """What a loop asks of a verdict on runs or items."""
 
     paired: Flag = True

@@ -42,12 +42,16 @@ class Measurement:
     """The baseline's `n` and the candidate's, where they may differ. A target needs no runs, so its is infinite."""
     sequential: bool = False
     """Whether the test can afford another look."""
+    grows: bool = True
+    """Whether more of the same data would make the error as small as one likes. More repeats of folds do not."""
     patience: float = 0.0
     """The part of `max_n` that must be spent before a forecast may discard the hypothesis."""
     single_run: bool = False
     """Whether the candidate has only one run."""
     average: str = "mean"
     """What each side's figure is."""
+    of_curve: str = ""
+    """What was taken of each run's curve, in words."""
     corrected: bool = False
     """Whether people's labels corrected a judge's scores."""
     pass_mark: float | None = None

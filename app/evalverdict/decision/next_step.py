@@ -124,6 +124,8 @@ def sized(step: Step, ruling: Ruling, goal: Goal, max_n: int | None, futility: f
     measured, found = ruling.evidence, NextStep(action=step.action, n_needed=None, chance=step.chance, cause=step.cause)
     if isinstance(measured, Failure) or (step.action is not Action.RUN_MORE and step.cause != ONE_LOOK):
         return found
+    if step.cause == ONE_LOOK and not measured.grows:
+        return found
     spent, limit, forecast = _spent(measured), max_n or MAX_COUNT, _forecast(ruling, measured, goal)
     most = math.ceil(_kept(measured, limit))
     if step.cause == "single_run":

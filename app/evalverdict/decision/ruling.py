@@ -11,7 +11,7 @@ from evalverdict.decision.evidence import Case, Failure, Measurement
 from evalverdict.decision.next_step import Step
 from evalverdict.decision.table import Ruling
 from evalverdict.decision.verdict import Action, GuardrailStatus, GuardrailVerdict, Judgement, NextStep, Verdict
-from evalverdict.decision.wording import in_words
+from evalverdict.decision.wording import in_words, is_a_mean
 
 AnyJudgement = TypeVar("AnyJudgement", bound=Judgement)
 
@@ -110,17 +110,22 @@ def _written(
 def _figures(case: Case, ruling: Ruling, measured: Measurement) -> dict[str, Any]:
     improvement, test, confidence = ruling.improvement, measured.test, 1 - ruling.alpha
     baseline, candidate = measured.baseline.own, measured.candidate.own
+    of_means = is_a_mean(measured.average)
     warnings = measured.warnings + improvement.warnings + next_step.max_n_caveats(measured, ruling.alpha, case.rules)
     if improvement.difference_bounds is None and test.p_value is not None:
         fewest = counted(test.size_to_bound(measured.n, ruling.alpha) or measured.fewest, measured.noun)
-        warnings.append(caveat("too_few", f"The sequential interval is unbounded under {fewest}. Add more."))
+        warnings.append(
+            caveat(
+                "too_few", f"The {'sequential ' * measured.sequential}interval is unbounded under {fewest}. Add more."
+            )
+        )
     return {
         "method": measured.method,
         "warnings": warnings,
         "baseline_mean": baseline.mean,
         "candidate_mean": candidate.mean,
-        "baseline_sd": baseline.sd if baseline.n > 1 else None,
-        "candidate_sd": candidate.sd if candidate.n > 1 else None,
+        "baseline_sd": baseline.sd if baseline.n > 1 and of_means else None,
+        "candidate_sd": candidate.sd if candidate.n > 1 and of_means else None,
         "difference": test.difference,
         "interval": interval_of(improvement.difference_bounds, confidence),
         "improvement": improvement.value,

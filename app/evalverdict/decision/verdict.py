@@ -53,7 +53,7 @@ class NextStep(Record):
     n_needed: int | None
     """For `run_more`: the total of seeds or items likely to settle it, at most `max_n`.
 
-    A side that has more keeps them. With the cause `one_look`, the size for a fresh test. Else null.
+    A side that has more keeps them. With the cause `one_look`, the size for a fresh test, but not for folds. Else null.
     """
     side: str | None = None
     """For `run_more`: which side to bring up to `n_needed`: `baseline`, `candidate` or `both`. Else null."""
@@ -90,13 +90,13 @@ class Judgement(Result):
     next_step: NextStep
     """What to do now."""
     baseline_mean: float | None = None
-    """The arithmetic mean, in the metric's own unit, or the `target`. Like every measurement, null when failed."""
+    """The arithmetic mean or the `statistic`, in the metric's own unit; or the `target`. Null when failed."""
     candidate_mean: float | None = None
-    """The arithmetic mean, in the metric's own unit."""
+    """The arithmetic mean or the `statistic`, in the metric's own unit."""
     baseline_sd: float | None = None
-    """The sample SD of the runs or item means, in the metric's own unit."""
+    """The sample SD of the runs or item means, in the metric's own unit; null for a `statistic` that is no mean."""
     candidate_sd: float | None = None
-    """The sample SD of the runs or item means, in the metric's own unit."""
+    """The sample SD of the runs or item means, in the metric's own unit; null for a `statistic` that is no mean."""
     difference: float | None = None
     """Candidate minus baseline; in logs on the log scale."""
     interval: Interval | None = None
@@ -129,7 +129,7 @@ class Judgement(Result):
     In a suite of runs it counts those of one task.
     """
     average: str = "mean"
-    """What `baseline_mean` and `candidate_mean` are, such as `mean` or `mean over tasks`. More may be added."""
+    """What `baseline_mean` and `candidate_mean` are, such as `mean`, `mean over tasks` or `F1`. More may be added."""
     pass_mark: float | None = None
     """What a pass is worth, 1 or 100, if the two means are pass rates; else null."""
     target: float | None = None
@@ -165,7 +165,7 @@ class ProbabilityOfImprovement(Record):
     estimate: float
     """A tie counts half."""
     interval: Interval | None
-    """At 1 - `applied_alpha`, for one look; null with one run a task."""
+    """At 1 - `applied_alpha`, for one look; null with one run a task, or with folds."""
 
 
 class Verdict(_Guarded):

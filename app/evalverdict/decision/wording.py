@@ -6,7 +6,7 @@ import math
 from evalverdict.contract.amounts import Amounts, change_in_words, p_in_words
 from evalverdict.contract.results import bounds_in
 from evalverdict.contract.scale import Scale
-from evalverdict.contract.text import confidence_label, counted, number, percent, quoted, short, short_names
+from evalverdict.contract.text import confidence_label, counted, folded, number, percent, quoted, short, short_names
 from evalverdict.decision.criteria import Direction, ImprovementMode
 from evalverdict.decision.evidence import Case, Failure, Measurement
 from evalverdict.decision.verdict import Finding, Judgement
@@ -68,6 +68,11 @@ class Wording:
         return None if found.p_value is None else p_in_words(found.p_value, found.applied_alpha)
 
 
+def is_a_mean(average: str) -> bool:
+    """Whether a result's `average` is a mean of some kind, and not a statistic such as F1."""
+    return "mean" in average.split()
+
+
 def _share(value: float) -> str:
     return percent(abs(value))
 
@@ -82,14 +87,19 @@ def in_words(found: Judgement, case: Case, measured: Measurement | Failure, *, h
     words, scores = Wording(found), (measured.baseline.tested.mean, measured.candidate.tested.mean)
     amounts, average = words.amounts, found.average
     if found.scale is Scale.LOG:
-        amounts, average = Amounts(scores := (math.exp(scores[0]), math.exp(scores[1])), None), f"geometric {average}"
+        amounts, average = (
+            Amounts(scores := (math.exp(scores[0]), math.exp(scores[1])), None),
+            "geometric " * is_a_mean(average) + average,
+        )
     before, after, size = amounts.score(scores[0]), amounts.score(scores[1]), counted(measured.n, measured.noun)
     (difference, its_ends), (improvement, ends), p_value = words.difference(), words.improvement(), words.p_value()
 
     evidence = _bracketed(its_ends and f"{words.interval} {its_ends}", p_value)
     data = (measured.data or size) + ("" if case.task is None else f" of {quoted(case.task)}")
     rival = f"{baseline}'s" if found.target is None else "a target of"
-    metric = about_metric(found.metric, average, found.direction, corrected=measured.corrected)
+    metric = about_metric(
+        found.metric, average, found.direction, corrected=measured.corrected, of_curve=measured.of_curve
+    )
     summary = (
         f"{candidate} scores {after} against {rival} {before} on {data}{metric}: {difference}"
         f"{' (the metric is exact)' if measured.test.exact else evidence}.{_conclusion(found, words, harmless)}"
@@ -102,10 +112,11 @@ def in_words(found: Judgement, case: Case, measured: Measurement | Failure, *, h
 
 
 @functools.lru_cache(256)
-def about_metric(name: str, average: str, direction: Direction | None, *, corrected: bool) -> str:
+def about_metric(name: str, average: str, direction: Direction | None, *, corrected: bool, of_curve: str = "") -> str:
     """What a reader would not assume, in brackets."""
     facts = {
-        short(name): name != "score",
+        short(name): name != "score" and folded(name) != folded(average),
+        of_curve: bool(of_curve),
         average: average != "mean",
         "corrected by people's labels": corrected,
         "lower is better": direction is Direction.LOWER_IS_BETTER,

@@ -8,13 +8,17 @@ import numpy as np
 from evalverdict.contract.checks import one_unit
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.results import Caveat, caveat
+from evalverdict.contract.statistics import WITH_LABELS
 from evalverdict.contract.text import counted, listing, quoted
+from evalverdict.designs.answers import answers_of
 from evalverdict.designs.columns import Columns, complete, usual_weights
 from evalverdict.designs.item_set import ItemSet, Tasks
 from evalverdict.designs.judged import FEWEST_LABELS, judged, label_mark
 from evalverdict.designs.labels import labelled_items
 from evalverdict.designs.numbering import Numbering
-from evalverdict.designs.scores import AveragingRules, Missing, Scores
+from evalverdict.designs.rules import AveragingRules
+from evalverdict.designs.scores import Missing, Scores
+from evalverdict.designs.summarised import with_statistic
 from evalverdict.designs.system import System
 from evalverdict.stats.clusters import Clusters
 
@@ -43,23 +47,37 @@ def align(
     aligned = _aligned(given, rules, fills, column)
     for pointer, system in zip(given, aligned.systems, strict=True):
         _check_weights(pointer, system)
-    return aligned._replace(systems=_with_labels(list(given), aligned.systems))
+        _check_folds(pointer, system)
+    systems = zip(given, _with_labels(list(given), aligned.systems), strict=True)
+    return aligned._replace(systems=[with_statistic(system, rules, pointer) for pointer, system in systems])
 
 
 def _aligned(given: dict[str, Scores], rules: AveragingRules, fills: Sequence[float] | None, column: str) -> Aligned:
     missing = Missing.ZERO if fills else rules.missing
     if _already_aligned(listed := list(given.values())):
-        item_set = ItemSet(len(listed[0].scores))
+        item_set, ids = ItemSet(len(listed[0].scores), folds=rules.folds), listed[0].items
+        answers = answers_of(
+            given, [np.arange(item_set.n_items)] * len(given), lambda item: str(ids[item] if ids else item)
+        )
         systems = [
             System(
-                each.name, each.scores, item_set, None, None, each.metrics or {}, each.weights, labels=each.human_scores
+                each.name,
+                each.scores,
+                item_set,
+                None,
+                None,
+                each.metrics or {},
+                each.weights,
+                labels=each.human_scores,
+                answers=own,
             )
-            for each in listed
+            for each, own in zip(listed, answers, strict=True)
         ]
         return Aligned(systems, [])
     numbering = Numbering(given)
-    samples, n_items = list(map(Columns.of, listed, numbering.item_of)), numbering.n_items
-    item_set = ItemSet(n_items, numbering.clusters(), _tasks(numbering, rules))
+    answers = answers_of(given, numbering.item_of, numbering.name_of)
+    samples, n_items = list(map(Columns.of, listed, numbering.item_of, answers)), numbering.n_items
+    item_set = ItemSet(n_items, numbering.clusters(), _tasks(numbering, rules), rules.folds)
     nulls = sum(int(np.isnan(each.scores).sum()) for each in samples)
     absent = [n_items - int(each.holds(n_items).sum()) for each in samples]
     if not nulls and not any(absent):
@@ -184,6 +202,14 @@ def _check_weights(pointer: str, system: System) -> None:
             raise Refusal.at(f"{pointer}/weights", f"Every weight in the task {task} {fix}")
 
 
+def _check_folds(pointer: str, system: System) -> None:
+    if system.item_set.folds and system.grouped:
+        fix = "give every fold of every repeat an item of its own, and no `clusters` or `replicates`"
+        raise Refusal.at(
+            "/folds", f"Takes one score a fold, and {label(pointer, system.name)} has groups of them; {fix}"
+        )
+
+
 def _check_filling(samples: list[Columns], absent: list[int]) -> None:
     rows = [count * max(1, len(each.replicate_ids)) for count, each in zip(absent, samples, strict=True)]
     cells = sum(count * (1 + len(each.metrics)) for count, each in zip(rows, samples, strict=True))
@@ -219,7 +245,11 @@ def _unmatched(pointers: list[str], column: str, samples: list[Columns], numberi
     return Refusal("pairing_error", f"{detail}. {_FIX}.", errors, "missing", [Missing.DROP.value, Missing.ZERO.value])
 
 
-def check_one_unit(given: dict[str, Scores], column: str = "/scores", *, of_a_rate: bool) -> None:
-    """A judge may use any scale, so where there are labels it is theirs that must agree."""
+def check_one_unit(
+    given: dict[str, Scores], rules: AveragingRules, column: str = "/scores", *, of_a_rate: bool
+) -> None:
+    """Scores that only rank may use any scale. So may a judge's, and then it is people's labels that must agree."""
+    if rules.statistic in WITH_LABELS:
+        return
     labels = {f"{at}/human_scores": each.human_scores for at, each in given.items() if each.human_scores is not None}
     one_unit(labels or {at + column: each.scores for at, each in given.items()}, of_a_rate=of_a_rate)

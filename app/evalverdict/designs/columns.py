@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from evalverdict.designs.answers import Answers
 from evalverdict.designs.ids import Vocabulary
 from evalverdict.designs.item_set import ItemSet
 from evalverdict.designs.replicates import Replicates
@@ -26,13 +27,14 @@ class Columns:
     weights: Floats | None = None
     labels: Floats | None = None
     were_missing: Flags | None = None
+    answers: Answers | None = None
 
     @classmethod
-    def of(cls, scores: Scores, item_of: Ints) -> Self:
+    def of(cls, scores: Scores, item_of: Ints, answers: Answers | None) -> Self:
         replicates = Vocabulary()
         replicate_of = None if scores.replicates is None else replicates.encode(scores.replicates)
         further = scores.metrics or {}, scores.weights, scores.human_scores
-        return cls(scores.name, scores.scores, item_of, replicate_of, replicates.ids(), *further)
+        return cls(scores.name, scores.scores, item_of, replicate_of, replicates.ids(), *further, answers=answers)
 
     def holds(self, n_items: int) -> Flags:
         held = np.zeros(n_items, bool)
@@ -49,6 +51,7 @@ class Columns:
             weights=None if self.weights is None else self.weights[rows],
             labels=None if self.labels is None else self.labels[rows],
             were_missing=None if self.were_missing is None else self.were_missing[rows],
+            answers=self.answers and self.answers.select(rows),
         )
 
     def filled(self, n_items: int, score: float, usual_weights: Floats) -> Self:
@@ -73,6 +76,7 @@ class Columns:
             weights=weights,
             labels=labels,
             were_missing=were_missing,
+            answers=self.answers and self.answers.padded(len(unknown)),
         )
 
     def as_system(self, item_set: ItemSet) -> System:
@@ -81,7 +85,9 @@ class Columns:
         own = self if repeats or (np.diff(self.item_of) > 0).all() else self.select(self.item_of.argsort())
         replicates = None if own.replicate_of is None else Replicates(own.replicate_ids, own.replicate_of, own.item_of)
         columns = own.item_of if repeats else None, replicates, own.metrics, own.weights
-        return System(own.name, own.scores, item_set, *columns, labels=own.labels, filled=own.were_missing)
+        return System(
+            own.name, own.scores, item_set, *columns, labels=own.labels, filled=own.were_missing, answers=own.answers
+        )
 
 
 def complete(samples: list[Columns], item_set: ItemSet) -> tuple[list[Columns], ItemSet] | None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from evalverdict.stats.averaging import Averaging, Even
 from evalverdict.stats.clusters import Clusters
+from evalverdict.stats.folds import overlap
 from evalverdict.stats.numerics import Flags, Floats, Ints
 
 
@@ -29,6 +30,17 @@ class ItemSet:
     n_items: int
     clusters: Clusters | None = None
     tasks: Tasks | None = None
+    folds: int | None = None
+    """The k of k-fold cross-validation, if the items are its folds."""
+
+    @property
+    def overlap(self) -> float:
+        """What the folds' shared training data multiply an error by. The folds of different tasks share none."""
+        if self.folds is None:
+            return 1.0
+        return overlap(
+            int(self.tasks.groups.sizes.max()) if self.tasks and self.stratified else self.n_items, self.folds
+        )
 
     @property
     def stratified(self) -> bool:
@@ -58,13 +70,15 @@ class ItemSet:
         return replace(self, tasks=replace(self.tasks, weights=alike))
 
     def keeping(self, items: Flags) -> "ItemSet":
-        return ItemSet(int(items.sum()), self._clusters_of(items), self.tasks and self.tasks.keeping(items))
+        return ItemSet(int(items.sum()), self._clusters_of(items), self.tasks and self.tasks.keeping(items), self.folds)
 
     @cached_property
     def of_tasks(self) -> dict[str, tuple[Ints, "ItemSet"]]:
         """Each task's items, and their set as if there were no others."""
         by_task = zip(self.tasks.names, self.tasks.groups.split(), strict=True) if self.tasks else ()
-        return {name: (items, ItemSet(len(items), self._clusters_of(items))) for name, items in by_task}
+        return {
+            name: (items, ItemSet(len(items), self._clusters_of(items), None, self.folds)) for name, items in by_task
+        }
 
     def _clusters_of(self, items: Flags | Ints) -> Clusters | None:
         return None if self.clusters is None else Clusters(self.clusters.of_item[items])

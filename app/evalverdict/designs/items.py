@@ -117,6 +117,8 @@ class Items(Design):
             return before, after
 
         sizes = self.baseline.summary.n, self.candidate.summary.n
+        low, high = self.baseline.limits
+        test.limit = high - low
         of_test = caveats.of_test(test, needed or self.needed(fewest_units))
         return Measurement(
             test,

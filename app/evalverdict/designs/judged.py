@@ -49,7 +49,7 @@ class Judged(System):
     def _in_logs(self) -> "Judged":
         return judged(self.judge, np.log(self.labels), Scale.LOG)
 
-    def scored_by(self, column: str) -> System:
+    def scored_by(self, column: str | None) -> System:
         return self.judge.scored_by(column)
 
     def on_items(self, item_set: ItemSet) -> System:

@@ -50,6 +50,8 @@ class Runs(Design):
 
     baseline: Sample
     candidate: Sample
+    folds: int | None = field(default=None, kw_only=True)
+    """The k of k-fold cross-validation, if the runs are its folds."""
     magnitude: float = field(init=False)
 
     def __post_init__(self) -> None:
@@ -58,10 +60,18 @@ class Runs(Design):
     @classmethod
     def of(cls, rules: RunRules, spec: MetricSpec, baseline: Sample, candidate: Sample) -> Self:
         looks = rules.wants_sequential
-        return cls(baseline, candidate, spec=spec, paired=rules.paired, sequential=looks, pooled=rules.pooled)
+        return cls(
+            baseline,
+            candidate,
+            spec=spec,
+            paired=rules.paired,
+            sequential=looks,
+            pooled=rules.pooled,
+            folds=rules.folds,
+        )
 
     def data_traits(self) -> set[Trait]:
-        return {Trait.RUNS}
+        return {Trait.RUNS} if self.folds is None else {Trait.RUNS, Trait.FOLDS}
 
     @property
     def by_pairs(self) -> bool:
@@ -92,5 +102,6 @@ class Runs(Design):
             sides=(before.n if self.spec.target is None else math.inf, after.n),
             sequential=self.sequential,
             single_run=after.n == 1,
+            of_curve=self.spec.curve_in_words if self.spec.asks_for_curves else "",
             data=counted_apart(before.n, after.n, "run") if apart else "",
         )

@@ -1,22 +1,23 @@
 """One system's results as a caller sends them."""
 
 import itertools
-from collections.abc import Collection, Sequence
+import operator
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 
 from evalverdict.contract.checks import same_length
-from evalverdict.contract.fields import Flag, Ids, Name, NullableScoreList, Size
+from evalverdict.contract.fields import Flag, Ids, Labels, Name, NullableScoreList, Predictions
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import Refusal, pointer_to
 from evalverdict.contract.requests import Request, across_fields
-from evalverdict.contract.text import listing
 from evalverdict.stats.numerics import Flags, Floats
 
 MAX_METRICS = 100
+_LISTS = ("items", "clusters", "replicates", "tasks", "labels", "predictions")
 
 
 class Missing(StrEnum):
@@ -44,8 +45,8 @@ class Scores(Request):
 
     name: Name | None = None
     """What to call the system."""
-    scores: NullableScoreList
-    """One for each sample: a number, a boolean, or null for a sample that errored."""
+    scores: NullableScoreList = Field(default_factory=lambda: np.empty(0))
+    """One for each sample: a number, a boolean, or null for a sample that errored. Required without `predictions`."""
     items: Ids | None = None
     """Each score's item. A repeated id means several samples of that item. Without it, position is the item."""
     clusters: Ids | None = None
@@ -63,14 +64,38 @@ class Scores(Request):
 
     `scores` are then a model judge's, on any scale, and results are about the mean that the people would have given.
     """
+    labels: Labels | None = None
+    """Each sample's true class, or its reference text, for a `statistic` such as f1, auc or bleu."""
+    predictions: Predictions | None = None
+    """Instead of `scores`: each sample's predicted class or its text, or null if it errored. Needs `labels`."""
     simulated: Flag = False
     """Marks made-up scores, as /v1/simulations/items does. Summaries and reports then say so."""
 
     @across_fields
+    def _score_predictions(self) -> None:
+        """Predictions score 1 where they are right, so that all which is said of scores holds for them too."""
+        if ("scores" in self.model_fields_set) == (self.predictions is not None):
+            raise Refusal.at("/scores", "Give either `scores`, or `predictions` with `labels`")
+        if self.predictions is None or len(self.scores):
+            return
+        if self.labels is None:
+            raise Refusal.at("/labels", "`predictions` need each sample's truth; give it")
+        same_length("/labels", self.labels, "predictions", self.predictions)
+        right = np.fromiter(map(operator.eq, map(str, self.predictions), map(str, self.labels)), float)
+        if None in self.predictions:
+            right[[each is None for each in self.predictions]] = np.nan
+        vars(self)["scores"] = right
+
+    @model_serializer(mode="wrap")
+    def _as_given(self, dump: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
+        # Without a return type, Pydantic keeps the fields' schema.
+        return {name: value for name, value in dump(self).items() if name != "scores" or self.predictions is None}
+
+    @across_fields
     def _check_lengths(self) -> None:
-        for name in ("items", "clusters", "replicates", "tasks", "weights", "human_scores"):
+        for name in ("items", "clusters", "replicates", "tasks", "weights", "human_scores", "labels"):
             if (column := getattr(self, name)) is not None:
-                same_length(f"/{name}", column, "scores", self.scores)
+                same_length(f"/{name}", column, "scores" if self.predictions is None else "predictions", self.scores)
         for name, values in (self.metrics or {}).items():
             same_length(pointer_to("metrics", name), values, "scores", self.scores)
 
@@ -91,7 +116,7 @@ class Scores(Request):
         return isinstance(other, Scores) and self.model_dump() == other.model_dump()
 
     def keeping(self, rows: Flags) -> Self:
-        ids = {name: getattr(self, name) for name in ("items", "clusters", "replicates", "tasks")}
+        ids = {name: getattr(self, name) for name in _LISTS}
         numbers = {name: getattr(self, name) for name in ("scores", "weights", "human_scores")}
         kept: dict[str, Any] = {name: list(itertools.compress(column, rows)) for name, column in ids.items() if column}
         kept |= {name: column[rows] for name, column in numbers.items() if column is not None}
@@ -99,7 +124,7 @@ class Scores(Request):
         return self.model_copy(update=kept)
 
     def workload(self) -> Workload:
-        id_columns = sum(column is not None for column in (self.items, self.clusters, self.replicates, self.tasks))
+        id_columns = sum(getattr(self, name) is not None for name in _LISTS)
         labels = 0.0 if self.human_scores is None else 1e-3 + 5e-7 * len(self.scores) + 1e-3 * count_tasks([self])
         return Workload(1e-4 + len(self.scores) * (3e-8 + 3e-7 * id_columns) + labels, scores=len(self.scores))
 
@@ -114,44 +139,6 @@ def as_system(given: Any) -> Any:
 MissingScores = Annotated[
     Missing, Field(description="What becomes of null scores and, when paired, of items that only some systems have.")
 ]
-
-
-class AveragingRules(Request):
-    """How a system's scores make one figure."""
-
-    missing: MissingScores = Missing.ERROR
-    average: Average | None = None
-    """How `tasks` make one figure. If not given, `items`; or `tasks` with `task_weights`."""
-    task_weights: dict[str, Size] | None = None
-    """For the average over tasks: a weight for every task, by its name. If not given, they weigh alike."""
-
-    @property
-    def by_task(self) -> bool:
-        return self.average is Average.TASKS or self.task_weights is not None
-
-    @across_fields
-    def _check_task_weights(self) -> None:
-        if self.task_weights is not None and self.average is Average.ITEMS:
-            raise Refusal.at(
-                "/task_weights", "Apply to the average over tasks; set `average: tasks`, or leave them out"
-            )
-        if self.task_weights is not None and not any(self.task_weights.values()):
-            raise Refusal.at("/task_weights", "Give some task a weight above 0")
-
-    def check_has_tasks(self, systems: Collection[Scores]) -> None:
-        if self.by_task and not any(scores.tasks for scores in systems):
-            message = "The average over tasks needs each score's task; give `tasks` (in a file, `task_column`)"
-            raise Refusal.at("/average" if self.task_weights is None else "/task_weights", message)
-
-    def weights_of(self, tasks: Sequence[str]) -> Floats | None:
-        """Each task's weight, or None when the items weigh alike."""
-        if self.task_weights is None:
-            return np.ones(len(tasks)) if self.by_task else None
-        if unknown := sorted(self.task_weights.keys() - set(tasks)):
-            raise Refusal.at("/task_weights", f"No score has the task {listing(unknown)}; there are {listing(tasks)}")
-        if lacking := [task for task in tasks if task not in self.task_weights]:
-            raise Refusal.at("/task_weights", f"Has none for {listing(lacking)}; give one, or 0 to leave a task out")
-        return np.array([self.task_weights[task] for task in tasks])
 
 
 def count_tasks(systems: Sequence[Scores]) -> int:

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from evalverdict.contract.scale import Scale, logs
+from evalverdict.designs.answers import Answers
 from evalverdict.designs.item_set import ItemSet
 from evalverdict.designs.replicates import Replicates
 from evalverdict.designs.traits import Trait, Traits
@@ -15,10 +16,10 @@ from evalverdict.stats.averaging import Averaging
 from evalverdict.stats.clusters import Clusters, effective_size
 from evalverdict.stats.influence import Estimate
 from evalverdict.stats.moments import Moments, moments, unbiased_skewness
-from evalverdict.stats.numerics import Flags, Floats, Ints, pass_mark, shared_pass_mark
+from evalverdict.stats.numerics import Bounds, Flags, Floats, Ints, pass_mark, shared_pass_mark
 from evalverdict.stats.satterthwaite import Error, with_replicates
 
-OVER_TASKS = "mean over tasks"
+OVER_TASKS = " over tasks"
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +43,7 @@ class System:
     """Each score's trusted label, or NaN."""
     filled: Flags | None = None
     """With labels: the scores that were missing, and count as they stand whatever the judge's scale."""
+    answers: Answers | None = None
 
     @property
     def corrected(self) -> bool:
@@ -60,9 +62,13 @@ class System:
             self if scale is Scale.LINEAR else replace(self, scores=logs(self.scores, lambda _: pointer), scale=scale)
         )
 
-    def scored_by(self, column: str) -> "System":
-        """The weights are the scores' own: a latency does not count by the words of its answer."""
-        return replace(self, scores=self.metrics[column], metrics={}, weights=None, labels=None, filled=None)
+    def scored_by(self, column: str | None) -> "System":
+        """The system by a further column, or by its own answers, which are NaN where they were missing.
+
+        The weights are the scores' own: a latency does not count by the words of its answer.
+        """
+        scores = self.answers.scored(self.scores) if column is None and self.answers else self.metrics[column or ""]
+        return replace(self, scores=scores, metrics={}, weights=None, labels=None, filled=None)
 
     @cached_property
     def task_rows(self) -> list[Ints]:
@@ -92,7 +98,8 @@ class System:
         )
         weights = None if self.weights is None else self.weights[rows]
         filled, scores = None if self.filled is None else self.filled[rows], self.scores[rows]
-        return System(name, scores, item_set, item_of, replicates, {}, weights, self.scale, self.mark, filled=filled)
+        columns, answers = (item_of, replicates), self.answers and self.answers.select(rows)
+        return System(name, scores, item_set, *columns, {}, weights, self.scale, self.mark, None, filled, answers)
 
     @property
     def clusters(self) -> Clusters | None:
@@ -154,7 +161,7 @@ class System:
     @property
     def average(self) -> str:
         """What the estimate is, in words."""
-        return "mean" if self.even else OVER_TASKS if self.stratified else "weighted mean"
+        return "mean" if self.even else "mean" + OVER_TASKS if self.stratified else "weighted mean"
 
     @cached_property
     def traits(self) -> Traits:
@@ -165,13 +172,23 @@ class System:
             Trait.WEIGHTS: self.item_weights is not None,
             Trait.STRATA: self.stratified,
             Trait.LABELS: self.corrected,
+            Trait.FOLDS: self.item_set.folds is not None,
         }
         return frozenset(trait for trait, holds in holding.items() if holds)
 
     @property
+    def limits(self) -> Bounds:
+        """The values that the estimate can take, where its kind alone says so."""
+        return -math.inf, math.inf
+
+    @property
     def bounded(self) -> bool:
         """Whether all its scores, as they were given, lie from 0 to 1."""
-        return not (self.in_logs or self.corrected) and self.scores.min() >= 0 and self.scores.max() <= 1
+        return (
+            not (self.in_logs or self.corrected or self.item_set.folds)
+            and self.scores.min() >= 0
+            and self.scores.max() <= 1
+        )
 
     @property
     def has_unequal_clusters(self) -> bool:
@@ -192,11 +209,11 @@ class System:
 
     @cached_property
     def as_estimate(self) -> Estimate:
-        return Estimate(self.estimate, self.item_means, self.averaging)
+        return Estimate(self.estimate, self.item_means, self.averaging, self.item_set.overlap)
 
     @cached_property
     def mark(self) -> float | None:
-        return None if self.scale is Scale.LOG else self.known_mark or pass_mark(self.scores)
+        return None if self.scale is Scale.LOG or self.item_set.folds else self.known_mark or pass_mark(self.scores)
 
     @property
     def n_scores(self) -> int:
@@ -234,7 +251,7 @@ class System:
         if not self.testable:
             return Error(0.0, 1)
         if self.plain and not self.corrected:
-            return Error(self.summary.standard_error, self.n_units - 1)
+            return Error(self.item_set.overlap * self.summary.standard_error, self.n_units - 1)
         return self.as_estimate.error(self.influences)
 
     @property
@@ -297,6 +314,11 @@ def pass_mark_of(systems: Sequence[System]) -> float | None:
     return shared_pass_mark(*(system.mark for system in systems))
 
 
+def shared_tasks(systems: Sequence[System]) -> list[str]:
+    """The tasks on which every system has a figure."""
+    return [task for task in systems[0].of_tasks if all(task in system.of_tasks for system in systems)]
+
+
 def average_of(systems: Sequence[System]) -> str:
     """What these systems' estimates are, in words."""
-    return next((system.average for system in systems if not system.even), "mean")
+    return next((system.average for system in systems if system.average != "mean"), "mean")

@@ -4,7 +4,10 @@ import numpy as np
 
 from evalverdict.contract import caveats
 from evalverdict.contract.results import Caveat, caveat
+from evalverdict.contract.text import listing
+from evalverdict.designs.definitions import why_undefined
 from evalverdict.designs.label_weaknesses import label_caveats
+from evalverdict.designs.summarised import Summarised
 from evalverdict.designs.system import System
 
 FEW_CLUSTERS = 20
@@ -36,6 +39,9 @@ def design_caveats(system: System) -> list[Caveat]:
     if system.item_set.stratified and system.item_set.tasks and system.testable:
         alone = [system.item_set.tasks.names[task] for task in np.flatnonzero(system.averaging.alone)]
         warnings += caveats.small_tasks(alone, "item" if system.clusters is None else "cluster")
+    if isinstance(system, Summarised) and (lacking := system.item_set.of_tasks.keys() - system.of_tasks.keys()):
+        message = f"{why_undefined(system.rules)}, so the task {listing(sorted(lacking))} has no result of its own."
+        warnings.append(caveat("undefined", f"{message} Add items there."))
     if system.n_replicates == 1:
         message = "With one replicate the result holds for that example set alone. Use at least 3, and better 5."
         warnings.append(caveat("single_replicate", message))

@@ -1,6 +1,7 @@
 """A JSON Lines file that is only appended to, and survives a crash."""
 
 import json
+import math
 import os
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,17 @@ from typing import Any
 
 def plain(value: object) -> Any:
     """A value as JSON will give it back: arrays and tensors become numbers or lists, and NaN becomes null."""
-    return json.loads(json.dumps(value, skipkeys=True, default=_stand_in), parse_constant=lambda _: None)
+    return _without_nan(json.loads(json.dumps(value, skipkeys=True, default=_stand_in)))
+
+
+def _without_nan(value: Any) -> Any:
+    """A list that ends in NaN is null as a whole, or a curve that diverged would pass for one that stopped early."""
+    if isinstance(value, dict):
+        return {name: _without_nan(each) for name, each in value.items()}
+    if isinstance(value, list):
+        last = next((each for each in reversed(value) if each is not None), None)
+        return None if isinstance(last, float) and not math.isfinite(last) else list(map(_without_nan, value))
+    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def _stand_in(value: Any) -> Any:

@@ -1,6 +1,7 @@
 """The t-test on influences, which every method for a smooth statistic of items is."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -8,13 +9,14 @@ from evalverdict.contract.limits import Limits, Workload
 from evalverdict.decision.evidence import Measurement
 from evalverdict.designs.items import Items, Pairs
 from evalverdict.designs.system import System
+from evalverdict.designs.traits import Trait
 from evalverdict.designs.weaknesses import few_replicates
 from evalverdict.methods.boundary import paired_guards, unpaired_guard
 from evalverdict.methods.method import Method
 from evalverdict.stats.distributions import t_p_value
 from evalverdict.stats.influence import ONE_PAIR, Estimate, errors_of_all, paired_influence_t, unpaired_influence_t
 from evalverdict.stats.moments import moments
-from evalverdict.stats.numerics import Floats
+from evalverdict.stats.numerics import Floats, Ints
 from evalverdict.stats.satterthwaite import Error, with_replicates
 from evalverdict.stats.ttest import TTest, Untested
 
@@ -57,6 +59,11 @@ class InfluenceT(Method):
         difference = items.candidate.estimate - items.baseline.estimate
         return unpaired_influence_t(sides, difference, items.magnitude, items.units_to_grow(), in_logs=items.in_logs)
 
+    def guards(self, systems: Sequence[System], first: Ints, second: Ints, errors: Floats) -> Floats:
+        """What each pair's error lacks for the outcomes that were not drawn."""
+        mark = Items(systems[first[0]], systems[second[0]]).pass_mark
+        return mark * paired_guards(systems, first, second) if mark else np.zeros(len(first))
+
     def p_values(self, pairs: Pairs, limits: Limits) -> Floats:
         systems, design, p_values = pairs.systems, pairs.design(0), np.full(len(pairs.first), math.nan)
         estimates, n_units = list(map(self.estimate_of, systems)), design.baseline.n_units
@@ -64,11 +71,10 @@ class InfluenceT(Method):
         if not len(tested := np.flatnonzero(testable[pairs.first] & testable[pairs.second])):
             return p_values
         first, second, differences = pairs.first[tested], pairs.second[tested], pairs.differences[tested]
-        seconds = 4e-9 * len(tested) * n_units * bool(design.pass_mark)
+        seconds = 4e-9 * len(tested) * n_units * bool(design.pass_mark or Trait.STATISTIC in design.baseline.traits)
         limits.admit(Workload(seconds, "send fewer systems, or set `baseline_name`"))
         (errors, degrees), alike = errors_of_all(estimates, first, second, max(each.magnitude for each in systems))
-        if design.pass_mark:
-            errors = np.hypot(errors, design.pass_mark * paired_guards(systems, first, second))
+        errors = np.hypot(errors, self.guards(systems, first, second, errors))
         replicates = np.array([system.replicate_error for system in systems])
         of_sides = Error(*replicates[first].T), Error(*replicates[second].T)
         errors, degrees = with_replicates(Error(errors, degrees), *of_sides)

@@ -12,6 +12,7 @@ from evalverdict.designs.runs import Runs
 from evalverdict.designs.system import System
 from evalverdict.designs.traits import Trait
 from evalverdict.methods.influence_t import InfluenceT
+from evalverdict.methods.jackknife_t import JackknifeT
 from evalverdict.methods.known_noise import with_known_noise
 from evalverdict.methods.method import ANY_SCORES, EITHER_PAIRING, Method, Suits
 from evalverdict.methods.prediction_powered import PredictionPowered
@@ -25,7 +26,7 @@ from evalverdict.stats.ttest import TTest, Untested
 _FEWEST_UNITS = {Trait.ZERO_ONE: 10, Trait.BOUNDED: 10, Trait.SUITE: 20, Trait.ITEMS: 30}
 # An estimate that is less skewed gains nothing from the allowance.
 _SLIGHT_SKEW = 0.1
-_ANY_AVERAGE = Trait.WEIGHTS, Trait.STRATA, Trait.LABELS
+_ANY_AVERAGE = Trait.WEIGHTS, Trait.STRATA, Trait.LABELS, Trait.STATISTIC
 
 
 class SequentialT(Method):
@@ -56,7 +57,13 @@ class SequentialT(Method):
 
     def on_items(self, items: Items) -> Measurement:
         traits = items.traits()
-        fixed = PredictionPowered() if Trait.LABELS in traits else InfluenceT()
+        fixed = (
+            PredictionPowered()
+            if Trait.LABELS in traits
+            else JackknifeT()
+            if Trait.STATISTIC in traits
+            else InfluenceT()
+        )
         # Bets weigh clusters alike, and so does this where only the scores' range keeps bets out.
         by_cluster = items.paired and traits.isdisjoint(_ANY_AVERAGE)
         tested = Items(_of_units(items.baseline), _of_units(items.candidate), spec=items.spec) if by_cluster else items

@@ -13,8 +13,9 @@ Sides = dict[str, list[Run]]
 def without_gaps(request: VerdictRequest) -> tuple[VerdictRequest, list[Caveat]]:
     """If a side would have no run left, none is left out, and the usual answer says what is wrong."""
     given = {side: runs for side in ("baseline", "candidate") if (runs := getattr(request, side))}
-    name = request.metric_spec.name
-    good = {side: [run for run in runs if not how_it_failed(run, name)] for side, runs in given.items()}
+    good = {
+        side: [run for run in runs if not how_it_failed(run, request.metric_spec, "")] for side, runs in given.items()
+    }
     kept = _with_partners(good, given) if request.paired and request.needs_baseline(request.metric_spec) else good
     total, sound, left = (sum(map(len, sides.values())) for sides in (given, good, kept))
     if left == total or not all(kept.values()):

@@ -1,8 +1,9 @@
 """Percentile and BCa intervals (Efron 1987) from any statistic that can be resampled."""
 
+import functools
 import math
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from scipy import special
@@ -29,6 +30,39 @@ class Resampled(Protocol):
 
     def jackknife(self) -> Floats:
         """The statistic without each unit in turn."""
+
+
+class Kept:
+    """A statistic that keeps its resamples, so that they can be read twice."""
+
+    def __init__(self, statistic: Resampled) -> None:
+        self.units, self.estimate, self.jackknife = statistic.units, statistic.estimate, statistic.jackknife
+        self.replicates = functools.cache(statistic.replicates)
+
+
+class Apart(NamedTuple):
+    """The candidate's statistic minus the baseline's, each resampled by itself."""
+
+    baseline: Resampled
+    candidate: Resampled
+
+    @property
+    def units(self) -> int:
+        """The units of the smaller side."""
+        return min(side.units for side in self)
+
+    def estimate(self) -> float:
+        """The difference on the data as they are."""
+        return self.candidate.estimate() - self.baseline.estimate()
+
+    def replicates(self, resamples: int, rng: np.random.Generator) -> Floats:
+        """The difference on each pair of resamples."""
+        return -self.baseline.replicates(resamples, rng) + self.candidate.replicates(resamples, rng)
+
+    def jackknife(self) -> Floats:
+        """How leaving out each unit moves the difference, on the scale of its own side's influences."""
+        moves = -self.baseline.jackknife(), self.candidate.jackknife()
+        return np.concatenate([(each - each.mean()) * (1 - 1 / len(each)) for each in moves])
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,9 @@ class DifferenceTest(ABC):
     side_errors: tuple[float, float] | None = None
     """The standard errors of the baseline's and the candidate's mean, where the test does not take their own."""
 
+    limit: float = math.inf
+    """The largest difference that there can be."""
+
     @abstractmethod
     def invert(self, alpha: float) -> Bounds | None:
         """The differences that the test does not reject; None if they are unbounded."""
@@ -43,7 +46,7 @@ class DifferenceTest(ABC):
         found = None if self.p_value is None else self.invert(alpha)
         if found is None:
             return None
-        low, high = found
+        low, high = max(found[0], -self.limit), min(found[1], self.limit)
         if self.significant(alpha):
             return (max(low, 0.0), high) if self.difference > 0 else (low, min(high, 0.0))
         return min(low, 0.0), max(high, 0.0)

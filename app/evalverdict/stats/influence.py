@@ -142,7 +142,7 @@ def at_least_rounding(test: TTest, sides: Sequence[Estimate], magnitude: float, 
     tolerance, spread = ROUNDING * magnitude, math.sqrt(max(side.concentration for side in sides))
     if (test.standard_error or 0.0) > spread * tolerance / 2:
         return test
-    error = spread * rounding_sd([side.values for side in sides], tolerance, in_logs=in_logs)
+    error = spread * sides[-1].error_factor * rounding_sd([side.values for side in sides], tolerance, in_logs=in_logs)
     return TTest(test.difference, error, min(side.degrees for side in sides), constant=True)
 
 

@@ -19,9 +19,16 @@ def distinct_units(columns: Floats) -> tuple[Floats, Ints]:
     if len(columns) == 1:
         values, counts = np.unique(columns[0], return_counts=True)
         return values[None, :], counts
-    ordered = columns[:, np.lexsort(columns)]
+    places, counts = distinct_places(columns)
+    return columns[:, places], counts
+
+
+def distinct_places(columns: Floats) -> tuple[Ints, Ints]:
+    """The place of one of each distinct unit, in the order of their content, and how often each occurs."""
+    order = np.lexsort(columns)
+    ordered = columns[:, order]
     starts = np.flatnonzero(np.concatenate([[True], (ordered[:, 1:] != ordered[:, :-1]).any(axis=0)]))
-    return ordered[:, starts], np.diff(starts, append=columns.shape[1])
+    return order[starts], np.diff(starts, append=columns.shape[1])
 
 
 def count_batches(occurrences: Ints, resamples: int, width: int, rng: np.random.Generator) -> Iterator[Ints]:

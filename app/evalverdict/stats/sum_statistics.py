@@ -45,14 +45,6 @@ class SumStatistic:
         with_sizes = np.vstack([clusters.totals(self.columns), clusters.sizes])
         return SumStatistic(with_sizes, lambda totals, _: self.combine(totals[:-1], totals[-1]))
 
-    def minus(self, other: "SumStatistic") -> "SumStatistic":
-        """The difference from another statistic of the same units."""
-        split = len(self.columns)
-        return SumStatistic(
-            np.vstack([self.columns, other.columns]),
-            lambda totals, n: self.combine(totals[:split], n) - other.combine(totals[split:], n),
-        )
-
 
 def mean(scores: Floats) -> SumStatistic:
     """The mean of the scores."""
@@ -68,12 +60,6 @@ def weighted_mean(scores: Floats, weights: Floats) -> SumStatistic:
     """The mean of the scores by their weights."""
     weights = weights / safe_unit(float(weights.max()))
     return ratio(scores * weights, weights)
-
-
-def f1(predicted: Floats, true: Floats) -> SumStatistic:
-    """The F1 score of the class marked 1. It is 0 where no one is positive, as in scikit-learn."""
-    columns = np.vstack([2 * predicted * true, predicted + true])
-    return SumStatistic(columns, lambda totals, _: totals[0] / np.maximum(totals[1], 1))
 
 
 def group_difference(scores: Floats, groups: Floats) -> SumStatistic:

@@ -37,7 +37,7 @@ class TTest(DifferenceTest):
     def revised(self, standard_error: float | None, degrees_of_freedom: float) -> "TTest":
         """The same test with another error."""
         test = TTest(self.difference, standard_error, degrees_of_freedom, constant=self.constant, skewed=self.skewed)
-        test.sizes = self.sizes
+        test.sizes, test.limit = self.sizes, self.limit
         return test
 
     def guarded(self, unseen: float) -> "TTest":

@@ -1,5 +1,6 @@
 """A verdict on two systems from their scores on items. The data choose the method."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -17,6 +18,7 @@ from evalverdict.contract.checks import one_unit
 from evalverdict.contract.refusal import pointer_to
 from evalverdict.contract.results import Caveat, Interval, caveat, interval_of
 from evalverdict.contract.scale import Scale
+from evalverdict.contract.statistics import WITH_LABELS
 from evalverdict.contract.text import counted, quoted, short
 from evalverdict.decision.criteria import Goal, GuardrailSpec, MetricSpec
 from evalverdict.decision.evidence import Case, Evidence, Failure
@@ -29,7 +31,8 @@ from evalverdict.designs.alignment import Aligned, align, align_apart, check_one
 from evalverdict.designs.items import Items
 from evalverdict.designs.paired_table import PairedTable
 from evalverdict.designs.scores import Missing, Scores
-from evalverdict.designs.system import System
+from evalverdict.designs.summarised import with_statistic
+from evalverdict.designs.system import System, shared_tasks
 from evalverdict.designs.weaknesses import shared_design_caveats
 from evalverdict.methods.choice import can_be_sequential, measure
 from evalverdict.stats.numerics import shared_pass_mark
@@ -78,8 +81,8 @@ def _aligned(request: ComparisonRequest, fills: list[float] | None = None) -> Al
 
 def _check_units(request: ComparisonRequest) -> None:
     is_rate = request.metric == "score" or names_a_rate(request.metric)
-    check_one_unit(_judged_scores(request), _judged_column(request), of_a_rate=is_rate)
-    for name in (guardrail.name for guardrail in request.guardrails):
+    check_one_unit(_judged_scores(request), request, _judged_column(request), of_a_rate=is_rate)
+    for name in (guardrail.name for guardrail in request.guardrails if guardrail.statistic not in WITH_LABELS):
         columns = {pointer_to(side, "metrics", name): (own.metrics or {})[name] for side, own in request.sides.items()}
         one_unit(columns, of_a_rate=names_a_rate(name))
 
@@ -105,11 +108,12 @@ def _design(request: ComparisonRequest, spec: MetricSpec, own: list[System], dro
 
 
 def _guardrail(request: ComparisonRequest, spec: GuardrailSpec, aligned: Aligned) -> Evidence:
-    sides = {"candidate": aligned.systems[1], "baseline": aligned.systems[0]}
-    for side, system in sides.items():
-        if nulls := int(np.isnan(system.metrics[spec.name]).sum()):
+    column = spec.name if request.takes_column(spec) else None
+    sides = {side: system.scored_by(column) for side, system in zip(request.sides, aligned.systems, strict=True)}
+    for side, system in reversed(sides.items()):
+        if nulls := int(np.isnan(system.scores).sum()):
             return Failure(f"{side}_failed", f"the {side} has no {short(spec.name)} for {counted(nulls, 'sample')}")
-    systems = [system.scored_by(spec.name) for system in aligned.systems]
+    systems = [with_statistic(system, spec, f"/{side}") for side, system in sides.items()]
     return measure(_design(request, spec, systems, aligned.dropped_items))
 
 
@@ -163,7 +167,7 @@ def comparison_of(request: ComparisonRequest) -> Comparison:
     aligned = _aligned(request)
     systems, alpha = aligned.systems, request.applied_alpha(request.alpha)
     design = _design(request, spec, systems, aligned.dropped_items)
-    could_be_sequential = can_be_sequential(design, request)
+    could_be_sequential = can_be_sequential(replace(design, sequential=True).traits(), request)
     design.sequential = request.wants_sequential and could_be_sequential
     request = request.model_copy(update={"sequential": design.sequential})
     measured = measure(design)
@@ -183,8 +187,8 @@ def comparison_of(request: ComparisonRequest) -> Comparison:
         *verdict.warnings,
         *column_warnings,
     ]
-    if tasks := systems[0].of_tasks:
-        cases = [_task_case(request, case, name, [own, systems[1].of_tasks[name]]) for name, own in tasks.items()]
+    if tasks := shared_tasks(systems):
+        cases = [_task_case(request, case, name, [system.of_tasks[name] for system in systems]) for name in tasks]
         add_tasks(verdict, task_verdicts(cases, request.correction), request.goal)
     heed_doubts(verdict)
     if verdict.detectable_difference is None and measured.test.rests_on_disagreements:

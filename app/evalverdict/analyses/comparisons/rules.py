@@ -9,12 +9,17 @@ from evalverdict.contract.fields import NOT_NULLABLE, Flag, Level, Size
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import across_fields
 from evalverdict.contract.scale import Scale
+from evalverdict.contract.statistics import WITH_LABELS
 from evalverdict.decision.criteria import Direction, ImprovementMode, VerdictRules
-from evalverdict.designs.scores import AveragingRules, Missing
+from evalverdict.designs.rules import AveragingRules
+from evalverdict.designs.scores import Missing
 
 FamilyCorrection = Annotated[
     Correction, Field(description="The correction for making many tests: of a leaderboard's pairs, and of the tasks.")
 ]
+
+
+NO_LOGS = "A statistic with labels has a scale of its own; use `linear`"
 
 
 def check_zero_is_worst(missing: Missing, direction: Direction | None, scale: Scale = Scale.LINEAR) -> None:
@@ -43,3 +48,8 @@ class ComparisonRules(AveragingRules, VerdictRules):
     @across_fields
     def _check_zero_is_worst(self) -> None:
         check_zero_is_worst(self.missing, self.direction, self.scale)
+
+    @across_fields
+    def _check_scale(self) -> None:
+        if self.statistic in WITH_LABELS and self.scale is Scale.LOG:
+            raise Refusal.at("/scale", NO_LOGS)

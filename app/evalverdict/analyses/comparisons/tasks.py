@@ -9,7 +9,7 @@ from evalverdict.contract.scale import Scale
 from evalverdict.contract.text import listing, number
 from evalverdict.designs.ids import Vocabulary
 from evalverdict.designs.scores import Missing, Scores
-from evalverdict.designs.system import System
+from evalverdict.designs.system import System, shared_tasks
 from evalverdict.stats.numerics import ROUNDING
 
 # A random mix of tasks is a fair one, so this takes more than chance.
@@ -42,9 +42,9 @@ def on_shared_tasks(given: dict[str, Scores], missing: Missing) -> tuple[dict[st
 
 def mix_caveats(baseline: System, candidate: System) -> list[Caveat]:
     """The warning for unpaired sides whose average over items favours the one that has more of an easy task."""
-    if len(baseline.of_tasks) < 2:
+    if len(tasks := shared_tasks([baseline, candidate])) < 2:
         return []
-    counts = np.array([[side.of_tasks[task].n_units for task in baseline.of_tasks] for side in (baseline, candidate)])
+    counts = np.array([[side.of_tasks[task].n_units for task in tasks] for side in (baseline, candidate)])
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
     if special.chdtrc(counts.shape[1] - 1, ((counts - expected) ** 2 / expected).sum()) > _CHANCE_OF_A_FALSE_ALARM:
         return []
@@ -53,7 +53,8 @@ def mix_caveats(baseline: System, candidate: System) -> list[Caveat]:
 
 
 def disagreement_caveats(systems: list[System], scale: Scale, difference: float) -> list[Caveat]:
-    if len(systems[0].of_tasks) < 2 or systems[0].of_tasks.keys() != systems[1].of_tasks.keys():
+    tasks = shared_tasks(systems)
+    if len(tasks) < 2 or any(len(each.item_set.of_tasks) > len(tasks) for each in systems):
         return []
     before, after = (each.on_items(each.item_set.with_other_average()).on_scale(scale, "") for each in systems)
     other = after.estimate - before.estimate

@@ -1,23 +1,24 @@
 """A bootstrap interval for a statistic of one system, or for its difference between two."""
 
-from collections.abc import Callable
 from enum import StrEnum
 
 import numpy as np
 
-from evalverdict.analyses.intervals.bootstrap_auto import of_quantile, widened
-from evalverdict.analyses.intervals.bootstrap_statistics import NEEDS, BootstrapData, Statistic, build_statistic
+from evalverdict.analyses.intervals.bootstrap_auto import hull, of_unpaired, widened
+from evalverdict.analyses.intervals.bootstrap_data import NEEDS, BootstrapData, Statistic
+from evalverdict.analyses.intervals.bootstrap_statistics import Function, build_statistic, systems_of
 from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.caveats import too_few
 from evalverdict.contract.fields import Confidence, PositiveCount, Seed
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.results import Caveat, Interval, Result, caveat, interval_of
-from evalverdict.stats.bootstrap import Bootstrap, bootstrap
-from evalverdict.stats.numerics import Bounds, Floats, generator, magnitude_of
+from evalverdict.contract.statistics import OF_TEXTS, ItemStatistic
+from evalverdict.designs.definitions import why_undefined
+from evalverdict.designs.rules import text_seconds
+from evalverdict.stats.bootstrap import Apart, Bootstrap, Kept, Resampled, bootstrap
+from evalverdict.stats.numerics import Bounds, generator, magnitude_of
 from evalverdict.stats.resampling import FEW_VALUES
 from evalverdict.stats.sum_statistics import SumStatistic
-
-_UNITLESS = {Statistic.RATIO, Statistic.F1, Statistic.MACRO_F1}
 
 
 class BootstrapMethod(StrEnum):
@@ -29,7 +30,7 @@ class BootstrapMethod(StrEnum):
 
 
 class BootstrapRequest(BootstrapData):
-    """Either `scores`, or `baseline` and `candidate` for a paired difference, with the columns the statistic needs."""
+    """Either `scores`, or `baseline` and `candidate` for their difference, with the columns the statistic needs."""
 
     method: BootstrapMethod = BootstrapMethod.AUTO
     """Which interval to give."""
@@ -44,24 +45,32 @@ class BootstrapRequest(BootstrapData):
     def of_quantile(self) -> bool:
         return self.statistic in {Statistic.MEDIAN, Statistic.QUANTILE}
 
-    @property
-    def _needs_jackknife(self) -> bool:
-        return self.method is BootstrapMethod.BCA or (self.method is BootstrapMethod.AUTO and not self.of_quantile)
-
     def workload(self) -> Workload:
-        sides = self.sides()
-        n = len(next(iter(sides.values())))
-        size = Workload(advice="lower `resamples`, or use /v1/intervals/mean", scores=n, resamples=self.resamples)
+        seconds = sum(map(self._seconds, self.apart()))
+        if self.statistic in OF_TEXTS:
+            texts = [
+                text
+                for side in self.sides().values()
+                for text in (*side, *list(self.labels if self.labels is not None else ()))
+            ]
+            seconds += 2 * text_seconds(ItemStatistic(self.statistic), texts)
+        n = max(map(len, self.sides().values()))
+        return Workload(seconds, "lower `resamples`, or use /v1/intervals/mean", scores=n, resamples=self.resamples)
+
+    def _seconds(self, data: BootstrapData) -> float:
+        systems = systems_of(data)
         with np.errstate(all="ignore"):
-            statistic = build_statistic(self)
+            statistic, n = build_statistic(data, systems), systems[0].n_scores
         if isinstance(statistic, SumStatistic):
             draws = min(statistic.units, FEW_VALUES * statistic.distinct())
-            return size._replace(
-                seconds=1e-7 * n + self.resamples * (5e-8 + 6e-10 * draws * (1 + len(statistic.columns)))
-            )
-        passes = self.resamples + statistic.jackknife_passes * self._needs_jackknife
-        each = 6e-9 * min(statistic.units, 16 * statistic.rows) + 1e-8 * statistic.rows * len(sides)
-        return size._replace(seconds=2e-7 * n + passes * (2e-7 + each))
+            return 1e-7 * n + self.resamples * (5e-8 + 6e-10 * draws * (1 + len(statistic.columns)))
+        by_moments = self.method is BootstrapMethod.AUTO and data.shared_rules() is None
+        passes = self.resamples + statistic.units * (
+            bool(data.clusters) and (by_moments or self.method is BootstrapMethod.BCA)
+        )
+        of_row = 1e-8 if data.labels is None else 3e-8
+        each = 6e-9 * min(statistic.units, 16 * statistic.rows) + of_row * statistic.rows * len(systems)
+        return 2e-3 + 60 * of_row * n + passes * (2e-7 + each)
 
 
 class BootstrapResult(Result):
@@ -76,26 +85,34 @@ class BootstrapResult(Result):
 
 
 @takes_fields
-def bootstrap_interval(request: BootstrapRequest, function: Callable[[Floats], float] | None = None) -> BootstrapResult:
+def bootstrap_interval(request: BootstrapRequest, function: Function | None = None) -> BootstrapResult:
     """A statistic with its bootstrap interval.
 
     `function`, of one side's resampled scores in any order, takes the place of `request.statistic`.
     """
-    statistic = build_statistic(request, function)
-    in_score_units = function is None and request.statistic not in _UNITLESS
-    found = bootstrap(
-        statistic,
-        request.resamples,
-        1 - request.confidence,
-        generator(request.seed),
-        bca=request.method is BootstrapMethod.BCA,
-        magnitude=max(map(magnitude_of, request.sides().values())) if in_score_units else 0.0,
-    )
-    method, bounds, alpha = "bca" if found.accelerated else "percentile", found.bounds, 1 - request.confidence
-    if request.method is BootstrapMethod.AUTO and request.of_quantile and function is None:
-        method, bounds = "order_statistics", of_quantile(request, found, alpha)
-    elif request.method is BootstrapMethod.AUTO:
-        method, bounds = "widened_percentile", widened(None if function else request, statistic, found, alpha)
+    parts, alpha, rng = request.apart(), 1 - request.confidence, generator(request.seed)
+    systems = list(map(systems_of, parts))
+    statistics = [Kept(build_statistic(part, own, function)) for part, own in zip(parts, systems, strict=True)]
+    in_score_units = function is None and request.labels is None and request.statistic is not Statistic.RATIO
+    magnitude = max(magnitude_of(system.scores) for own in systems for system in own) * in_score_units
+
+    def resampled(statistic: Resampled) -> Bootstrap:
+        bca = request.method is BootstrapMethod.BCA
+        return bootstrap(statistic, request.resamples, alpha, rng, bca=bca, magnitude=magnitude)
+
+    def by_default(part: int, found: Bootstrap) -> Bounds | None:
+        return widened(None if function else parts[part], systems[part], statistics[part], found, alpha)
+
+    statistic = statistics[0] if request.paired else Apart(*statistics)
+    found = resampled(statistic)
+    method, bounds = "bca" if found.accelerated else "percentile", found.bounds
+    if request.method is BootstrapMethod.AUTO:
+        method = "order_statistics" if request.of_quantile and function is None else "widened_percentile"
+        if request.paired:
+            bounds = by_default(0, found)
+        elif bounds is not None:
+            sides = enumerate(map(resampled, statistics))
+            bounds = hull(of_unpaired([(own.estimate, by_default(part, own)) for part, own in sides]), found)
     return BootstrapResult(
         method=method,
         warnings=_caveats(request, found, statistic.units, bounds),
@@ -107,11 +124,13 @@ def bootstrap_interval(request: BootstrapRequest, function: Callable[[Floats], f
 
 def _caveats(request: BootstrapRequest, found: Bootstrap, units: int, bounds: Bounds | None) -> list[Caveat]:
     column = NEEDS.get(request.statistic, "scores")
+    if found.estimate is None and (rules := request.shared_rules()):
+        return [caveat("undefined", f"{why_undefined(rules)}. Check `labels`, or add items.")]
     if found.estimate is None:
         return [caveat("undefined", f"The statistic divides by zero on these data. Check `{column}`.")]
     noun = "scores" if request.clusters is None else "clusters"
     warnings = [too_few(f"2 {noun}")] if units < 2 else []
-    if found.bounds is not None and bounds is None and (request.of_quantile or not found.constant):
+    if found.bounds is not None and bounds is None and (request.shared_rules() or not found.constant):
         warnings.append(caveat("too_few", f"So few {noun} give this statistic no bound on one side. Add more."))
     elif units < 20:
         warnings.append(caveat("small_sample", f"Under 20 {noun} a bootstrap interval can be too narrow. Add more."))

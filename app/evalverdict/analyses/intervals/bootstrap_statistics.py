@@ -1,160 +1,74 @@
-"""The statistics that the bootstrap offers, and the columns that each needs."""
+"""From a bootstrap's columns to its systems, and to a statistic that can be resampled."""
 
 from collections.abc import Callable
-from enum import StrEnum
+from functools import cache, partial
 
 import numpy as np
 
-from evalverdict.contract.checks import one_unit, same_length
-from evalverdict.contract.fields import Ids, Probability, ScoreList
-from evalverdict.contract.refusal import Refusal
-from evalverdict.contract.requests import Request, across_fields
+from evalverdict.analyses.intervals.bootstrap_data import NEEDS, BootstrapData, Statistic, classes_of
+from evalverdict.contract.statistics import OF_PREDICTIONS
+from evalverdict.designs.answers import Answers
+from evalverdict.designs.definitions import definition_of
 from evalverdict.designs.ids import Vocabulary
+from evalverdict.designs.item_set import ItemSet
+from evalverdict.designs.system import System
 from evalverdict.stats import sum_statistics
-from evalverdict.stats.clusters import Clusters
-from evalverdict.stats.count_statistics import (
-    AnyFunction,
-    CountStatistic,
-    InterquartileMean,
-    MacroF1,
-    OfCounts,
-    Quantile,
-)
-from evalverdict.stats.numerics import Floats
+from evalverdict.stats.count_statistics import AnyFunction, CountStatistic, OfCounts
+from evalverdict.stats.numerics import Floats, Ints
+from evalverdict.stats.statistics.ordered import InterquartileMean
 from evalverdict.stats.sum_statistics import SumStatistic
 
-
-class Statistic(StrEnum):
-    """What to compute on each resample. The conventions are NumPy's, SciPy's and scikit-learn's defaults."""
-
-    MEAN = "mean"
-    MEDIAN = "median"
-    QUANTILE = "quantile"
-    INTERQUARTILE_MEAN = "interquartile_mean"
-    WEIGHTED_MEAN = "weighted_mean"
-    RATIO = "ratio"
-    F1 = "f1"
-    MACRO_F1 = "macro_f1"
-    GROUP_DIFFERENCE = "group_difference"
-
-
-NEEDS = {
-    Statistic.QUANTILE: "quantile",
-    Statistic.WEIGHTED_MEAN: "weights",
-    Statistic.RATIO: "denominators",
-    Statistic.F1: "labels",
-    Statistic.MACRO_F1: "labels",
-    Statistic.GROUP_DIFFERENCE: "groups",
-}
-_OF_SUMS: dict[Statistic, Callable[[Floats, Floats], SumStatistic]] = {
+Function = Callable[[Floats], float]
+OF_MEANS = {Statistic.MEAN, Statistic.WEIGHTED_MEAN, Statistic.ACCURACY}
+_OF_TWO_COLUMNS: dict[Statistic, Callable[[Floats, Floats], SumStatistic]] = {
     Statistic.WEIGHTED_MEAN: sum_statistics.weighted_mean,
     Statistic.RATIO: sum_statistics.ratio,
-    Statistic.F1: sum_statistics.f1,
     Statistic.GROUP_DIFFERENCE: sum_statistics.group_difference,
 }
 
 
-class BootstrapData(Request):
-    scores: ScoreList | None = None
-    """One system's scores; for `f1` and `macro_f1`, its predicted classes."""
-    baseline: ScoreList | None = None
-    """Instead of `scores`: the baseline's."""
-    candidate: ScoreList | None = None
-    """The candidate's, on the same items in the same order."""
-    statistic: Statistic = Statistic.MEAN
-    """What to compute."""
-    clusters: Ids | None = None
-    """Each score's cluster. Whole clusters are then drawn."""
-    quantile: Probability | None = None
-    """For `quantile`: which one, such as 0.95."""
-    weights: ScoreList | None = None
-    """For `weighted_mean`: each score's weight, 0 or more."""
-    denominators: ScoreList | None = None
-    """For `ratio`: the scores' sum is divided by the sum of these, each 0 or more."""
-    labels: ScoreList | None = None
-    """For `f1` and `macro_f1`: the true classes. Class 1 is the positive."""
-    groups: ScoreList | None = None
-    """For `group_difference`: 0 or 1 for each score. The statistic is group 1's mean minus group 0's."""
-
-    def sides(self) -> dict[str, Floats]:
-        given = {"scores": self.scores, "baseline": self.baseline, "candidate": self.candidate}
-        return {name: scores for name, scores in given.items() if scores is not None}
-
-    def grouping(self) -> Clusters | None:
-        """The clusters in the order of their ids, so that the order of the rows does not change the resamples."""
-        if self.clusters is None:
-            return None
-        names = Vocabulary()
-        codes = names.encode(self.clusters)
-        return Clusters(np.argsort(np.argsort(np.array(names.ids(), object)))[codes])
-
-    @across_fields
-    def _check_needs(self) -> None:
-        if list(self.sides()) not in (["scores"], ["baseline", "candidate"]):
-            raise Refusal.at("/scores", "Give either `scores`, or both `baseline` and `candidate`")
-        needed = NEEDS.get(self.statistic)
-        for name in dict.fromkeys(NEEDS.values()):
-            if (getattr(self, name) is None) == (name == needed):
-                fault = "needs this field; give it" if name == needed else "does not use this field; set `statistic`"
-                raise Refusal.at(f"/{name}", f"The statistic `{self.statistic}` {fault}")
-
-    @across_fields
-    def _check_columns(self) -> None:
-        first_name, first = next(iter(self.sides().items()))
-        for name in ("candidate", "clusters", "weights", "denominators", "labels", "groups"):
-            if (column := getattr(self, name)) is None:
-                continue
-            same_length(f"/{name}", column, first_name, first)
-            if name in {"weights", "denominators"} and column.min() < 0:
-                raise Refusal.at(f"/{name}/{column.argmin()}", "Input should be at least 0")
-        one_unit({f"/{name}": scores for name, scores in self.sides().items()}, of_a_rate=False)
-        if self.weights is not None and not self.weights.any():
-            raise Refusal.at("/weights", "All weights are 0; give at least one a positive weight")
-        if self.groups is not None and (other := (self.groups != 0) & (self.groups != 1)).any():
-            raise Refusal.at(f"/groups/{other.argmax()}", "A group should be 0 or 1")
-        if self.statistic is Statistic.F1 and self.labels is not None:
-            positive_class([*self.sides().values(), self.labels])
-
-
-def positive_class(columns: list[Floats]) -> float:
-    classes = set(np.unique(np.concatenate(columns))[:3].tolist())
-    if classes == {0, 100}:
-        return 100
-    if len(classes - {1}) > 1:
-        raise Refusal.at("/labels", "`f1` takes class 1 and one other class; use `macro_f1` for more")
-    return 1
-
-
-def _sum_statistic(data: BootstrapData) -> SumStatistic:
+def systems_of(data: BootstrapData) -> list[System]:
+    """The one system, or the two of a pair. Predictions score 1 where they are right."""
     sides = list(data.sides().values())
-    if data.statistic is Statistic.MEAN:
-        return sum_statistics.mean(sides[0] if len(sides) == 1 else sides[1] - sides[0])
-    column = getattr(data, NEEDS[data.statistic])
-    if data.statistic is Statistic.F1:
-        positive = positive_class([*sides, column])
-        *sides, column = ((values == positive).astype(float) for values in (*sides, column))
-    build = _OF_SUMS[data.statistic]
-    if len(sides) == 2 and data.statistic is Statistic.F1:
-        return build(sides[1], column).minus(build(sides[0], column))
-    # The others are linear in the scores.
-    return build(sides[0] if len(sides) == 1 else sides[1] - sides[0], column)
+    item_set = ItemSet(len(sides[0]), data.grouping())
+    if data.labels is None:
+        return [System(None, np.asarray(scores), item_set, weights=data.weights) for scores in sides]
+    labels, names = classes_of(data.labels), Vocabulary()
+    predictions = [classes_of(side) if data.statistic in OF_PREDICTIONS else None for side in sides]
+    # Classes are numbered in the order of their names, so that the order of the rows does not change the resamples.
+    names.encode(sorted(set(labels).union(*filter(None, predictions)), key=str))
+    answers = [Answers.of(names, labels, own) for own in predictions]
+    for name, own in zip(data.sides(), answers, strict=True):
+        own.check_same_classes(data.statistic, f"/{name}")
+    return [
+        System(None, own.scored(np.asarray(side) if own.predicted is None else np.empty(0)), item_set, answers=own)
+        for side, own in zip(sides, answers, strict=True)
+    ]
 
 
 def build_statistic(
-    data: BootstrapData, function: Callable[[Floats], float] | None = None
+    data: BootstrapData, systems: list[System], function: Function | None = None
 ) -> SumStatistic | CountStatistic:
-    clusters = data.grouping()
-    if function is None and (data.statistic is Statistic.MEAN or data.statistic in _OF_SUMS):
-        statistic = _sum_statistic(data)
+    clusters = systems[0].clusters
+    if function is None and (data.statistic in OF_MEANS or data.statistic in _OF_TWO_COLUMNS):
+        # These are linear in the scores.
+        scores = systems[0].scores if len(systems) == 1 else systems[1].scores - systems[0].scores
+        build = _OF_TWO_COLUMNS.get(data.statistic)
+        statistic = build(scores, getattr(data, NEEDS[data.statistic])) if build else sum_statistics.mean(scores)
         return statistic if clusters is None else statistic.by_cluster(clusters)
+    columns = [
+        each.scores if not each.answers or each.answers.predicted is None else each.answers.predicted
+        for each in systems
+    ]
+    content = np.array(columns + [each.answers.true for each in systems[:1] if each.answers], float)
+    return CountStatistic([_of_rows(data, system, function) for system in systems], content, clusters)
 
-    def of_counts(scores: Floats, labels: Floats) -> OfCounts:
-        if function is not None:
-            return AnyFunction(scores, function)
-        if data.statistic is Statistic.MACRO_F1:
-            return MacroF1(scores, labels)
-        if data.statistic is Statistic.INTERQUARTILE_MEAN:
-            return InterquartileMean(scores)
-        return Quantile(scores, 0.5 if data.quantile is None else data.quantile)
 
-    return CountStatistic(of_counts, list(data.sides().values()), data.labels, clusters)
+def _of_rows(data: BootstrapData, system: System, function: Function | None) -> Callable[[Ints], OfCounts | None]:
+    if function is not None:
+        return lambda rows: AnyFunction(system.scores[rows], function)
+    if (rules := data.shared_rules()) is None:
+        return lambda rows: InterquartileMean(system.scores[rows])
+    # Texts are not tokenised until the request's work has been admitted.
+    definition = cache(partial(definition_of, rules, system.scores, system.answers))
+    return lambda rows: definition()(rows)

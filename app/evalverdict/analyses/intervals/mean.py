@@ -6,22 +6,27 @@ from evalverdict.contract.fields import Confidence
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.requests import across_fields
 from evalverdict.designs.alignment import align
-from evalverdict.designs.scores import AveragingRules, Scores, count_tasks
+from evalverdict.designs.rules import AveragingRules, statistic_seconds
+from evalverdict.designs.scores import Scores, count_tasks
 
 
 class MeanRequest(AveragingRules, Scores):
-    """One system's scores, to put an interval on their mean."""
+    """One system's scores, to put an interval on their mean or another `statistic`."""
 
     confidence: Confidence = 0.95
     """The interval's confidence level."""
 
     @across_fields
-    def _check_tasks(self) -> None:
-        self.check_has_tasks([self])
+    def _check_system(self) -> None:
+        self.check_systems({"": self})
 
     def workload(self) -> Workload:
         own, tasks = super().workload(), count_tasks([self])
-        return own._replace(seconds=own.seconds + 4e-4 * tasks, advice="use fewer tasks", memory=5000 * tasks)
+        return own._replace(
+            seconds=own.seconds + 4e-4 * tasks + statistic_seconds(self, [self]),
+            advice="use fewer tasks or texts",
+            memory=5000 * tasks,
+        )
 
 
 @takes_fields

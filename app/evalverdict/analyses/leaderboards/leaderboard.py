@@ -28,8 +28,10 @@ from evalverdict.decision.wording import about_metric
 from evalverdict.designs.alignment import align, check_one_unit
 from evalverdict.designs.items import Items
 from evalverdict.designs.label_weaknesses import labels_needed
-from evalverdict.designs.scores import AveragingRules, Scores, as_system, count_tasks
-from evalverdict.designs.system import System, average_of, pass_mark_of
+from evalverdict.designs.rules import AveragingRules, statistic_seconds
+from evalverdict.designs.scores import Scores, as_system, count_tasks
+from evalverdict.designs.summarised import Summarised
+from evalverdict.designs.system import System, average_of, pass_mark_of, shared_tasks
 from evalverdict.designs.weaknesses import few_replicates, shared_design_caveats
 from evalverdict.methods.choice import measure
 from evalverdict.stats.numerics import ROUNDING, Floats, Ints, at_most
@@ -74,7 +76,7 @@ class LeaderboardRequest(AveragingRules):
     @across_fields
     def _check_averaging(self) -> None:
         check_zero_is_worst(self.missing, self.direction)
-        self.check_has_tasks(self.systems)
+        self.check_systems({f"/systems/{index}": system for index, system in enumerate(self.systems)})
 
     @property
     def simulated(self) -> bool:
@@ -93,7 +95,12 @@ class LeaderboardRequest(AveragingRules):
         by_task = tasks * ((2e-4 if plain else 5e-4) * count + 2e-3 * bool(self.baseline_name)) + 1e-7 * strata
         gaps = bool(self.baseline_name) * count * (1e-3 + 3e-8 * sides.scores)
         return sides._replace(
-            seconds=sides.seconds + 5e-6 * pairs + sides.scores * (1.5e-6 + 5e-11 * count**2) + by_task + gaps,
+            seconds=sides.seconds
+            + 5e-6 * pairs
+            + sides.scores * (1.5e-6 + 5e-11 * count**2)
+            + by_task
+            + gaps
+            + statistic_seconds(self, self.systems),
             memory=pairs * self.include_pairs * pair_bytes(longest) + 4000 * tasks * count + 16 * strata,
             systems=count,
         )
@@ -152,6 +159,8 @@ def _caveats(systems: list[System], p_values: Floats) -> list[Caveat]:
     warnings += few_replicates(degrees[0], degrees[1] if degrees[-1] < np.inf else np.inf)
     if np.isnan(p_values).any() and any(system.corrected for system in systems):
         warnings.append(caveats.too_few(f"{labels_needed(systems[0])}, for every system"))
+    elif np.isnan(p_values).any() and isinstance(systems[0], Summarised):
+        warnings.append(caveats.too_few(systems[0].needed))
     elif np.isnan(p_values).any():
         warnings.append(caveat("too_few", "There are too few items or clusters to test pairs. Give at least 6."))
     return warnings
@@ -161,7 +170,7 @@ def _regressed_tasks(
     systems: list[System], first: Ints, second: Ints, request: LeaderboardRequest, limits: Limits
 ) -> dict[str, list[str]]:
     """The tasks on which each system lost to the baseline. Its tasks are one family, as in a comparison."""
-    if not (tasks := list(systems[0].item_set.of_tasks)):
+    if not (tasks := shared_tasks(systems)):
         return {}
     tests = [compare_pairs([system.of_tasks[task] for system in systems], first, second, limits) for task in tasks]
     p_values = np.column_stack([test.p_values for test in tests])
@@ -183,7 +192,7 @@ def _regression_caveats(regressed: dict[str, list[str]]) -> list[Caveat]:
 def _summary(
     request: LeaderboardRequest, metric: str, systems: list[System], rows: list[LeaderboardRow], n_pairs: int
 ) -> str:
-    data = counted(systems[0].summary.n, "simulated " * request.simulated + "item")
+    data = counted(systems[0].summary.n, "simulated " * request.simulated + ("fold" if request.folds else "item"))
     corrected = any(system.corrected for system in systems)
     return ranking_summary(
         [
@@ -209,7 +218,7 @@ def leaderboard_of(request: LeaderboardRequest, limits: Limits, metric: str) -> 
     bare = {
         f"/systems/{index}": each.model_copy(update={"metrics": None}) for index, each in enumerate(request.systems)
     }
-    check_one_unit(bare, of_a_rate=names_a_rate(metric))
+    check_one_unit(bare, request, of_a_rate=names_a_rate(metric))
     given, warnings, _ = align(bare, request)
     ranks = _ranks(given, request.direction.sign)
     order = np.argsort(ranks, kind="stable")

@@ -18,7 +18,7 @@ class Winner(Record):
     estimate: float
     """Its score, which luck has inflated."""
     corrected_estimate: float | None
-    """What the system picked on half of the items scores on the other half; null for one item or cluster."""
+    """What the system picked on half of the items scores on the other half; null for one item or cluster, or folds."""
     interval: Interval | None
     """The favourable end is the usual one; the other uses alpha over the number of systems."""
 
@@ -46,13 +46,14 @@ def _corrected_estimate(systems: list[System], sign: int, seed: int) -> float:
     tolerance = ROUNDING * systems[0].summary.magnitude
     corrected = sign * float(corrected_best(totals, sizes[order], tolerance, generator(seed)))
     ends = [end for each in systems for end in (each.spread.low, each.spread.high, each.estimate)]
-    return min(max(corrected, min(ends)), max(ends))
+    low, high = systems[0].limits
+    return min(max(corrected, min(ends), low), max(ends), high)
 
 
 def winner_of(systems: list[System], sign: int, alpha: float, seed: int) -> Winner:
     """The systems come best first, and `sign` is that of a gain."""
     top = systems[0]
-    corrected = _corrected_estimate(systems, sign, seed) if top.testable else None
+    corrected = _corrected_estimate(systems, sign, seed) if top.testable and not top.item_set.folds else None
     usual, strict = bounds_of(top, alpha), bounds_of(top, alpha / len(systems))
     bounds = usual and strict and ((strict[0], usual[1]) if sign > 0 else (usual[0], strict[1]))
     return Winner(

@@ -9,7 +9,8 @@ from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import Request, across_fields
 from evalverdict.contract.results import Caveat, Record, Result, caveat
 from evalverdict.designs.alignment import align
-from evalverdict.designs.scores import AveragingRules, Missing, MissingScores, Scores
+from evalverdict.designs.rules import AveragingRules
+from evalverdict.designs.scores import Missing, MissingScores, Scores
 from evalverdict.stats.power import best_samples_per_item, budget_variance, variance_components
 
 _USUAL_SAMPLES = (*range(1, 11), 16, 20, 32, 50, 64, 100)

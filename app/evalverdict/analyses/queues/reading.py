@@ -16,11 +16,11 @@ from evalverdict.decision.criteria import MetricSpec
 def failure_of(run: QueueRun, index: int, specs: Sequence[MetricSpec]) -> str | None:
     """Words that follow "its run", if it failed."""
     for spec in specs:
-        if how := how_it_failed(run, spec.name):
+        if how := how_it_failed(run, spec, f"/runs/{index}"):
             if ending_of(run.terminal) is Ending.GOING:
                 message = f"Has not ended, as {quoted(run.terminal)} says; list its job in `running` until it has"
                 raise Refusal.at(f"/runs/{index}", message)
-            return how if (seed := run.given_seed()) is None else f"with seed {short(seed)} {how}"
+            return how if (seed := run.given("seed")) is None else f"with seed {short(seed)} {how}"
     return None
 
 
@@ -28,7 +28,7 @@ def row_of(run: QueueRun, index: int, specs: Sequence[MetricSpec], base: Configu
     """The metric and the guardrails of a run that did not fail."""
     row = []
     for spec in specs:
-        row.append(value := value_of(run, spec.name, "runs", index))
+        row.append(value := value_of(run, spec, "runs", index))
         if value <= 0 and spec.scale is Scale.LOG:
             raise Refusal.at(pointer_to("runs", index, "metrics", spec.name), NOT_POSITIVE)
     # A collapse to a score under 1% is no fault of units, and whatever looks worse is not adopted anyway.

@@ -87,7 +87,7 @@ class Replay:
 
     def record(self, run: QueueRun) -> None:
         """Takes the next run of the log. A run that is refused changes nothing."""
-        index, given = len(self.values), run.given_seed()
+        index, given = len(self.values), run.given("seed")
         hypothesis, base = self.find(run.hypothesis_id, run.base, "runs", index)
         home, seed = self.home_of(base), None if given is None else str(given)
         runs = (hypothesis.configurations.get(home) or Configuration()) if hypothesis else base.runs

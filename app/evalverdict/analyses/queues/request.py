@@ -5,14 +5,22 @@ from typing import Annotated
 
 from pydantic import Field
 
-from evalverdict.analyses.verdicts.records import Run
+from evalverdict.analyses.verdicts.records import Run, curve_seconds
 from evalverdict.contract.fields import MAX_NAME_LENGTH, Count, Flag, Id, Name, PositiveCount, Probability, Seed, Size
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import AtAlpha, Request, across_fields
 from evalverdict.contract.scale import Scale
 from evalverdict.contract.text import listing
-from evalverdict.decision.criteria import Direction, GuardrailSpec, ImprovementMode, MetricSpec, Noise
+from evalverdict.decision.criteria import (
+    CurveRules,
+    Direction,
+    GuardrailSpec,
+    ImprovementMode,
+    MetricSpec,
+    Noise,
+    check_guardrails,
+)
 from evalverdict.stats.group_sequential import MOST_RUNS
 
 FUTILITY = 0.25
@@ -39,7 +47,7 @@ class QueueRun(Run):
     """The champion that it ran on; null for the original."""
 
 
-class QueueOptions(AtAlpha):
+class QueueOptions(CurveRules, AtAlpha):
     """A queue apart from its log."""
 
     metric: Name
@@ -81,6 +89,10 @@ class QueueOptions(AtAlpha):
         if not all(0 < len(each) <= MAX_NAME_LENGTH for each in ids):
             raise Refusal.at("/hypotheses", f"An id should have from 1 to {MAX_NAME_LENGTH:,} characters")
 
+    @across_fields
+    def _check_guardrails(self) -> None:
+        check_guardrails(self.guardrails, of_items=False)
+
     def specs(self) -> list[MetricSpec]:
         """The metric, and then its guardrails."""
         shared = {name: getattr(self, name) for name in MetricSpec.model_fields.keys() & QueueOptions.model_fields}
@@ -98,6 +110,7 @@ class QueueRequest(QueueOptions):
     def workload(self) -> Workload:
         runs, hypotheses, metrics = len(self.runs), len(self.hypotheses), 1 + len(self.guardrails)
         seconds = boundary_seconds(self.max_n) + 3e-4 * runs * metrics + 1e-5 * (hypotheses + self.slots)
+        seconds += curve_seconds(self.runs, self.specs())
         memory = 20_000 * min(runs, hypotheses) * metrics + 1000 * (hypotheses + runs) + 5000 * self.slots
         advice = "start a new queue from the champion, or use fewer guardrails"
         return Workload(seconds, advice, memory, scores=runs)

@@ -78,4 +78,27 @@ class StaircaseChart:
     description: str
 
 
-Chart = EffectChart | SeedChart | StaircaseChart
+class Band(NamedTuple):
+    """One side's curves: at each step, their mean and their range."""
+
+    side: str
+    steps: list[float]
+    mean: list[float]
+    low: list[float]
+    high: list[float]
+
+
+@dataclass
+class CurveChart:
+    kind: ClassVar[str] = "curves"
+    bands: list[Band]
+    across: Axis
+    axis: Axis
+    description: str
+
+    def points(self, steps: list[float], values: list[float]) -> str:
+        """The corners of a line, in a square of 100 whose top is 0."""
+        return " ".join(f"{self.across.at(x)},{100 - self.axis.at(y):.2f}" for x, y in zip(steps, values, strict=True))
+
+
+Chart = EffectChart | SeedChart | StaircaseChart | CurveChart

@@ -4,7 +4,7 @@ from evalverdict.analyses.comparisons.comparison import Comparison
 from evalverdict.contract.text import confidence_label, counted, digits_to_tell_apart
 from evalverdict.decision.criteria import Direction
 from evalverdict.reports.content.judges import judge_section
-from evalverdict.reports.content.report import Grid, Report, Section, ends, figure, gap_format, score_format
+from evalverdict.reports.content.report import Grid, Report, Section, ends, figure, gap_format, score_format, title_of
 from evalverdict.reports.content.tasks import average_in_words, task_differences
 from evalverdict.reports.content.verdicts import side_names, verdict_report
 
@@ -19,7 +19,7 @@ def comparison_report(result: Comparison) -> Report:
     ]
     level = confidence_label(1 - result.significance_threshold)
     evidence = [
-        Section("Systems", grid=Grid(["System", "Mean", f"{level} CI", "Items", "Scores"], rows)),
+        Section("Systems", grid=Grid(["System", title_of(result.average), f"{level} CI", "Items", "Scores"], rows)),
         *judge_section(sides, names, mark),
         *task_differences(result, average_in_words(result.baseline)),
         *_item_by_item(result),

@@ -9,6 +9,8 @@ from typing import Any
 from evalverdict.contract.amounts import points_factor
 from evalverdict.contract.results import Caveat, Interval
 from evalverdict.contract.text import confidence_label, number
+from evalverdict.decision.wording import is_a_mean
+from evalverdict.designs.system import OVER_TASKS
 from evalverdict.reports.content.charts import Axis, Chart, Span
 
 
@@ -55,6 +57,12 @@ class Report:
     n_systems: int = 2
     settings: dict[str, Any] = field(default_factory=dict)
     """For files: `used`, and the other choices. HTML carries them unseen, for the page to show as controls."""
+
+
+def title_of(average: str) -> str:
+    """What heads a column of systems' figures, from a result's `average`."""
+    name = average.removesuffix(OVER_TASKS)
+    return "Mean" if is_a_mean(average) else name if re.fullmatch(r"p\d.*|chrF", name) else name[0].upper() + name[1:]
 
 
 def figure(value: float | None, digits: int = 4) -> str:

@@ -1,10 +1,12 @@
 """The report of a verdict on runs."""
 
+from evalverdict.analyses.verdicts.pairing import are_folds, keys_of
 from evalverdict.analyses.verdicts.runs import VerdictRequest, run_values
 from evalverdict.analyses.verdicts.suites.request import Aggregate, SuiteRequest
 from evalverdict.contract.text import counted, digits_to_tell_apart, number, short
 from evalverdict.decision.verdict import Outcome, Verdict
 from evalverdict.reports.content.charts import Axis, SeedChart
+from evalverdict.reports.content.curves import curves_section
 from evalverdict.reports.content.report import Grid, Report, Section, column_format, ends, figure, level_of
 from evalverdict.reports.content.tasks import task_differences
 from evalverdict.reports.content.verdicts import side_names, verdict_report
@@ -35,7 +37,7 @@ def runs_report(verdict: Verdict, request: VerdictRequest | None = None) -> Repo
     text = _about_aggregate(request) if isinstance(request, SuiteRequest) else ""
     evidence = [Section("Systems", text, Grid.of_columns(columns)), *_probability(verdict), *task_differences(verdict)]
     if request is not None and not is_suite:
-        evidence.append(_runs(verdict, request, digits))
+        evidence += [*curves_section(request), _runs(verdict, request, digits)]
     return verdict_report(verdict, evidence)
 
 
@@ -66,17 +68,18 @@ def _runs(verdict: Verdict, request: VerdictRequest, digits: int) -> Section:
     baseline, candidate = (side[:_MOST_RUNS_DRAWN] for side in values)
     text, worse, grid = "", [], None
     paired = request.paired and request.metric_spec.target is None
+    noun = "fold" if request.folds or are_folds(request.baseline) else "seed"
     if paired:
         gains = [verdict.direction.sign * (after - before) for before, after in zip(*values, strict=True)]
-        text = f"The candidate is better on {sum(gain > 0 for gain in gains):,} of {counted(len(gains), 'seed')}."
+        text = f"The candidate is better on {sum(gain > 0 for gain in gains):,} of {counted(len(gains), noun)}."
         worse = [gain < 0 for gain in gains[:_MOST_RUNS_DRAWN]]
     if paired and len(baseline) <= _MOST_RUNS_LISTED:
         written = column_format(baseline + candidate, digits)
         rows = [
-            [short(run.given_seed()), written(before), written(after), number(after - before)]
-            for run, before, after in zip(request.baseline, baseline, candidate, strict=True)
+            [short(key), written(before), written(after), number(after - before)]
+            for key, before, after in zip(keys_of("baseline", request.baseline), baseline, candidate, strict=True)
         ]
-        grid = Grid(["Seed", "Baseline", "Candidate", "Difference"], rows)
+        grid = Grid([noun.capitalize(), "Baseline", "Candidate", "Difference"], rows)
     chart = SeedChart(baseline, candidate, worse, Axis(baseline + candidate), f"Each run's {verdict.metric}")
     if request.metric_spec.target is not None:
         chart.baseline_label = "target"

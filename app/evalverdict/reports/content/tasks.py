@@ -5,7 +5,7 @@ from evalverdict.analyses.mean import MeanResult
 from evalverdict.contract.scale import Scale
 from evalverdict.contract.text import listing, short_among
 from evalverdict.decision.verdict import Judgement, Verdict
-from evalverdict.decision.wording import Wording
+from evalverdict.decision.wording import Wording, is_a_mean
 from evalverdict.designs.system import OVER_TASKS
 from evalverdict.reports.content.charts import Span
 from evalverdict.reports.content.report import Grid, Section, axis_of, ends, figure, gap_format, level_of, score_format
@@ -17,8 +17,10 @@ _MOST_COLUMNS, _MOST_TITLE_CHARACTERS = 8, 100
 
 
 def average_in_words(mean: MeanResult) -> str:
-    if mean.average == OVER_TASKS:
+    if mean.average.endswith(OVER_TASKS):
         return "The average is over tasks, whatever their sizes."
+    if not is_a_mean(mean.average):
+        return f"The {mean.average} of the whole is over all items together, so a larger task counts for more."
     return "The average is over items, so a larger task counts for more."
 
 

@@ -5,7 +5,7 @@ from evalverdict.contract.text import short, short_names
 from evalverdict.decision.criteria import Goal
 from evalverdict.decision.overruling import in_doubt
 from evalverdict.decision.verdict import GuardrailVerdict, Judgement, Outcome, Verdict
-from evalverdict.decision.wording import Wording
+from evalverdict.decision.wording import Wording, about_metric, is_a_mean
 from evalverdict.reports.content.charts import Axis, EffectChart, Span
 from evalverdict.reports.content.methods import in_words
 from evalverdict.reports.content.report import Grid, Report, Section
@@ -76,7 +76,8 @@ def _row(guardrail: GuardrailVerdict) -> list[str]:
     words = Wording(guardrail)
     change, reach = ("n/a", None) if guardrail.improvement is None else words.improvement()
     return [
-        guardrail.metric,
+        guardrail.metric
+        + about_metric("score", guardrail.average, None, corrected=False) * (not is_a_mean(guardrail.average)),
         guardrail.status,
         change,
         f"{words.interval} {reach}" if reach else "n/a",

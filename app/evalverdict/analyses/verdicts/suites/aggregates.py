@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from evalverdict.analyses.verdicts.runs import with_curves_noted
 from evalverdict.analyses.verdicts.suites.request import Aggregate, SuiteRequest
 from evalverdict.analyses.verdicts.suites.runs import SuiteRuns
 from evalverdict.contract.scale import Scale
@@ -23,10 +24,14 @@ Values = tuple[Floats, Floats]
 
 def measure_aggregate(request: SuiteRequest, spec: MetricSpec, suite: SuiteRuns, values: list[Values]) -> Measurement:
     design = _by_seed(request, spec, suite, values) if request.paired else _of_all_runs(request, spec, suite, values)
-    measured = measure(design)
+    measured = with_curves_noted(measure(design), request, spec)
     measured.average = f"{request.aggregate.replace('_', ' ')} over tasks"
     seeds = [int(side.tasks.sizes.min()) for side in suite.sides]
-    runs = counted(seeds[0], "seed") if request.paired else counted_apart(seeds[0], seeds[-1], "run")
+    runs = (
+        counted(seeds[0], "fold" if request.folds else "seed")
+        if request.paired
+        else counted_apart(seeds[0], seeds[-1], "run")
+    )
     uneven = any(side.tasks.sizes.max() > fewest for side, fewest in zip(suite.sides, seeds, strict=True))
     measured.data = f"{counted(len(suite.names), 'task')} with {'at least ' * uneven}{runs}"
     return measured

@@ -1,7 +1,7 @@
 """What a verdict on a suite takes."""
 
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from pydantic import Field
 
@@ -59,6 +59,8 @@ class SuiteRules(Request):
 
 class SuiteRequest(SuiteRules, VerdictRequest):
     """Runs with and without a change, on several tasks."""
+
+    is_suite: ClassVar[bool] = True
 
     baseline: Annotated[list[SuiteRun], Field(fail_fast=True, default_factory=list)]  # type: ignore[assignment]
     """Runs without the change: at least one, unless the metric and every guardrail have a `target`."""

@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from evalverdict.analyses.verdicts.records import seeds_of, values_of
+from evalverdict.analyses.verdicts.pairing import are_folds, keys_of
+from evalverdict.analyses.verdicts.records import values_of
 from evalverdict.analyses.verdicts.suites.request import Reference, SuiteRequest, SuiteRun
 from evalverdict.contract.fields import MAX_MAGNITUDE
 from evalverdict.contract.refusal import Refusal, pointer_to
@@ -16,8 +17,6 @@ from evalverdict.designs.ids import Vocabulary
 from evalverdict.stats.averaging import Averaging
 from evalverdict.stats.clusters import Clusters
 from evalverdict.stats.numerics import Floats, Ints
-
-_SAME_SEEDS = "Run every seed once on every task, or set `paired: false`"
 
 
 class SuiteSide:
@@ -34,7 +33,7 @@ class SuiteSide:
 
     def values(self, spec: MetricSpec, references: list[Reference] | None) -> tuple[Floats, Floats]:
         """The values in the metric's own unit or on the references' scale, and then on the scale to test."""
-        own = np.array(values_of(self.name, self._runs, spec.name))[self._order]
+        own = np.array(values_of(self.name, self._runs, spec))[self._order]
         if references:
             low, high = np.array([(each.low, each.high) for each in references])[self.tasks.of_item].T
             if (np.abs(own - low) > MAX_MAGNITUDE * np.abs(high - low)).any():
@@ -60,9 +59,11 @@ class SuiteRuns:
             if len(lacking := np.setdiff1d(np.arange(len(tasks)), codes)):
                 names = listing((self.names[code] for code in lacking), len(lacking))
                 raise Refusal.at(f"/{side}", f"Has no run on {names}; run both sides on every task", "pairing_error")
-        seed_of = {side: seeds.encode(seeds_of(side, runs)) for side, runs in given.items() if request.paired}
+        seed_of = {side: seeds.encode(keys_of(side, runs)) for side, runs in given.items() if request.paired}
         for side, codes in seed_of.items():
-            _check_grid(side, task_of[side] * len(seeds) + codes, tasks, seeds)
+            _check_grid(
+                side, task_of[side] * len(seeds) + codes, tasks, seeds, "fold" if are_folds(given[side]) else "seed"
+            )
         self.sides = [SuiteSide(side, runs, task_of[side], seed_of.get(side)) for side, runs in given.items()]
 
     def references(self, request: SuiteRequest) -> list[Reference] | None:
@@ -80,7 +81,7 @@ def _tasks_of(side: str, runs: Sequence[SuiteRun]) -> list[str]:
     return list(map(str, tasks))
 
 
-def _check_grid(side: str, cells: Ints, tasks: Vocabulary, seeds: Vocabulary) -> None:
+def _check_grid(side: str, cells: Ints, tasks: Vocabulary, seeds: Vocabulary, noun: str) -> None:
     met, counts = np.unique(cells, return_counts=True)
     if counts.max() > 1:
         fault, cell = "more than one run", int(met[counts.argmax()])
@@ -88,5 +89,9 @@ def _check_grid(side: str, cells: Ints, tasks: Vocabulary, seeds: Vocabulary) ->
         fault, cell = "no run", int(np.count_nonzero(met == np.arange(len(met))))
     else:
         return
-    where = f"seed {quoted(seeds.id_of(cell % len(seeds)))} on {quoted(tasks.id_of(cell // len(seeds)))}"
-    raise Refusal.at(f"/{side}", f"Has {fault} for {where}. {_SAME_SEEDS}", "pairing_error")
+    where = f"{noun} {quoted(seeds.id_of(cell % len(seeds)))} on {quoted(tasks.id_of(cell // len(seeds)))}"
+    raise Refusal.at(
+        f"/{side}",
+        f"Has {fault} for {where}. Run every {noun} once on every task, or set `paired: false`",
+        "pairing_error",
+    )

@@ -88,7 +88,7 @@ def _scale_caveats(request: SuiteRequest, suite: SuiteRuns, values: list[Values]
 @takes_fields
 def judge_suite(request: SuiteRequest) -> Verdict:
     """A verdict on a change from runs on several tasks: on their aggregate, and on each task."""
-    spec = request.metric_spec
+    spec, request = request.metric_spec, request.with_folds_settled()
     if failure := first_failure(request, spec):
         return rule_on(Case(request, spec, failure, [(each, failure) for each in request.guardrails], request.names))
     suite = SuiteRuns(request, with_baseline=spec.target is None)
@@ -97,14 +97,16 @@ def judge_suite(request: SuiteRequest) -> Verdict:
     if len(values) == 2 and references is None:
         check_units(spec, values[0][0].tolist(), values[1][0].tolist())
     measured = measure_aggregate(request, spec, suite, values)
-    verdict = rule_on(Case(request, spec, measured, _guardrails(request, suite), request.names))
+    guardrails = _guardrails(request, suite)
+    verdict = rule_on(Case(request, spec, measured, guardrails, request.names, could_be_sequential=not request.folds))
     if spec.target is not None:
         verdict.warnings += [*_scale_caveats(request, suite, values, doubt=False), _NO_BASELINE]
         return verdict
     add_tasks(verdict, _tasks(request, suite, values), request.goal)
     gains = [spec.direction.sign * tested for _, tested in values]
     chance = probability_of_improvement(suite, gains, verdict.applied_alpha, paired=request.paired)
-    verdict.probability_of_improvement = chance
+    # The interval takes the runs as independent, and folds are not.
+    verdict.probability_of_improvement = chance.model_copy(update={"interval": None}) if request.folds else chance
     doubt = request.goal is Goal.IMPROVE and chance.estimate < 0.5
     verdict.warnings += _scale_caveats(request, suite, values, doubt=doubt)
     heed_doubts(verdict)

@@ -1,0 +1,90 @@
+"""What pairs a run with the other side's: its seed, or its fold of cross-validation."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from evalverdict.analyses.verdicts.records import Run
+from evalverdict.contract.refusal import Refusal
+from evalverdict.contract.text import listing
+
+# More folds than this, with no repeats named, may be the repeats' folds numbered through.
+_MOST_FOLDS = 20
+
+
+def are_folds(runs: Sequence[Run]) -> bool:
+    """Whether these runs differ in their `fold`. Seeds on one fixed fold are only seeds."""
+    folds = {run.given("fold") for run in runs} - {None}
+    return len(folds) > 1 and len(set(map(str, folds))) > 1
+
+
+def count_folds(runs: Sequence[Run]) -> int:
+    """The k of runs that are folds: the most that one repeat has."""
+    of_repeats = defaultdict(set)
+    for run in runs:
+        if (fold := run.given("fold")) is not None:
+            of_repeats[str(run.given("repeat"))].add(str(fold))
+    count = max(map(len, of_repeats.values()))
+    if count < 2 or (count > _MOST_FOLDS and of_repeats.keys() == {"None"}):
+        folds = len(set().union(*of_repeats.values()))
+        message = f"The runs have {folds:,} folds, which may be repeats of fewer; give the k of k-fold, such as 10"
+        raise Refusal.at("/folds", message).offering("folds", [])
+    return count
+
+
+def keys_of(side: str, runs: Sequence[Run]) -> list[str]:
+    """What pairs each run, as text, since 1 and "1" are one id. Refuses a run that has nothing to."""
+    name = "fold" if are_folds(runs) else "seed"
+    given = [run.given(name) for run in runs]
+    if None in given:
+        message = f"Has no {name} (a string or an integer) to pair it by; give one, or set `paired: false`"
+        raise Refusal.at(f"/{side}/{given.index(None)}/{name}", message, "pairing_error")
+    keys = list(map(str, given))
+    if name == "seed":
+        return keys
+    keys = [_with(key, run, "repeat") for key, run in zip(keys, runs, strict=True)]
+    if len({(str(run.task), key) for key, run in zip(keys, runs, strict=True)}) == len(runs):
+        return keys
+    return [_with(key, run, "seed") for key, run in zip(keys, runs, strict=True)]
+
+
+def _with(key: str, run: Run, name: str) -> str:
+    return key if (given := run.given(name)) is None else f"{key}, {name} {given}"
+
+
+def partners(baseline_runs: list[Run], candidate_runs: list[Run]) -> list[int] | None:
+    """For each baseline run, the position of the candidate run that it pairs with; None if that is its own position."""
+    seeds, name = (
+        [run.seed for run in baseline_runs],
+        "fold" if are_folds(baseline_runs) or are_folds(candidate_runs) else "seed",
+    )
+    if (
+        name == "seed"
+        and set(map(type, seeds)) == {int}
+        and len(set(seeds)) == len(seeds)
+        and seeds == [r.seed for r in candidate_runs]
+    ):
+        return None
+    sides = {"baseline": baseline_runs, "candidate": candidate_runs}
+    if name == "fold" and (plain := next((side for side, runs in sides.items() if not are_folds(runs)), None)):
+        message = "Has no folds to pair with the other side's; give each run its `fold`, or set `paired: false`"
+        raise Refusal.at(f"/{plain}", message, "pairing_error")
+    baseline, candidate = (_positions(side, runs, name) for side, runs in sides.items())
+    if baseline.keys() != candidate.keys():
+        errors = [
+            (f"/{side}", f"only the {side} has {name} {unmatched}")
+            for side, own, other in (("baseline", baseline, candidate), ("candidate", candidate, baseline))
+            if (unmatched := listing(key for key in own if key not in other))
+        ]
+        detail = f"The {name}s differ: {'; '.join(message for _, message in errors)}."
+        raise Refusal("pairing_error", f"{detail} Run both sides on the same {name}s, or set `paired: false`.", errors)
+    return [candidate[key] for key in baseline]
+
+
+def _positions(side: str, runs: list[Run], name: str) -> dict[str, int]:
+    keys = keys_of(side, runs)
+    positions = {key: index for index, key in enumerate(keys)}
+    if len(positions) < len(runs):
+        repeated = listing(key for key, count in Counter(keys).items() if count > 1)
+        fix = "keep one of each" + ", or give each its `repeat`" * (name == "fold")
+        raise Refusal.at(f"/{side}", f"Has more than one run for {name} {repeated}; {fix}", "pairing_error")
+    return positions
