@@ -58,7 +58,7 @@ class AveragingRules(FoldRules, StatisticRules):
                     f"{pointer}/predictions", f"The statistic `{self.statistic}` takes `scores`; give those instead"
                 )
             if scores.labels is not None and scores.predictions is None and not reads_labels:
-                fix = "set `statistic` to auc or average_precision, give classes as `predictions`, or leave them out"
+                fix = "set `statistic`, such as auc for `scores` or f1 for `predictions`, or leave the labels out"
                 raise Refusal.at(f"{pointer}/labels", f"The {self.statistic} of `scores` has no use for them; {fix}")
             for name in ("weights", "human_scores") if self.statistic not in MEANS or self.folds else ():
                 if getattr(scores, name) is not None:
@@ -87,10 +87,8 @@ class AveragingRules(FoldRules, StatisticRules):
 def check_columns(rules: StatisticRules, scores: Scores, pointer: str) -> None:
     for name, needing in (("predictions", OF_PREDICTIONS), ("labels", WITH_LABELS)):
         if rules.statistic in needing and getattr(scores, name) is None:
-            column = f"in a file, `{name.removesuffix('s')}_column`"
-            raise Refusal.at(
-                f"{pointer}/{name}", f"The statistic `{rules.statistic}` needs this list; give it ({column})"
-            )
+            message = f"The statistic `{rules.statistic}` needs this list; give it (in a file, set `label_column`)"
+            raise Refusal.at(f"{pointer}/{name}", message)
 
 
 def statistic_seconds(rules: StatisticRules, systems: Sequence[Scores]) -> float:

@@ -14,6 +14,7 @@ from evalverdict.analyses.verdicts.suites.request import SuiteRules
 from evalverdict.contract.fields import Name, PositiveCount
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import across_fields
+from evalverdict.contract.statistics import OF_PREDICTIONS
 from evalverdict.decision.criteria import Direction, MetricRules, RunRules
 from evalverdict.designs.scores import Average, Missing
 from evalverdict.readers.tables import names
@@ -161,6 +162,11 @@ class ScoreFileOptions(ComparisonRules, TableOptions):
 
     `none` confirms that a column named like one is not to correct them.
     """
+    label_column: Name | None = None
+    """The column of true classes or reference texts, for a `statistic` such as f1, auc or bleu.
+
+    The judged column then holds the predictions.
+    """
     reducer: Name | None = None
     """How an Inspect sample's epochs become one score, such as `mean` or `pass_at_2`. If not given, the log's way."""
     n_items: PositiveCount | None = None
@@ -172,6 +178,11 @@ class ScoreFileOptions(ComparisonRules, TableOptions):
     @classmethod
     def _join_names(cls, given: Any) -> Any:
         return ",".join(given) if isinstance(given, list) and all(isinstance(name, str) for name in given) else given
+
+    @property
+    def predicts(self) -> bool:
+        """Whether a table's judged column holds classes or texts, and not scores."""
+        return self.label_column is not None and self.statistic in OF_PREDICTIONS
 
     def metrics(self) -> list[str]:
         return _alternatives(self.metric)

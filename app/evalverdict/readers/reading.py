@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from evalverdict.contract.limits import MIB, Limits
 from evalverdict.contract.results import Caveat
+from evalverdict.contract.statistics import OF_TEXTS, ItemStatistic
 from evalverdict.designs.scores import Missing
 from evalverdict.readers.battles.options import BattleFileOptions
 from evalverdict.readers.options import RunFileOptions, ScoreFileOptions, TableOptions
@@ -30,7 +31,18 @@ class Reading:
 
     @property
     def keeps_text(self) -> bool:
-        return self.of_runs or bool(self.options.score_values)
+        return self.of_runs or bool(self.options.score_values) or self._predicted is not None
+
+    @property
+    def _predicted(self) -> ItemStatistic | None:
+        return self.options.statistic if isinstance(self.options, ScoreFileOptions) and self.options.predicts else None
+
+    def may_be_scored_text(self, column: str) -> bool:
+        """Whether a table's column may hold the texts, or the references, of a statistic such as BLEU."""
+        if self._predicted not in OF_TEXTS:
+            return False
+        roles = (value for name, value in self.options if name.endswith("_column") and name != "label_column" and value)
+        return names.plain(column) not in {*names.NEVER_SCORES, *map(names.plain, (*roles, *self.options.conditions()))}
 
     @property
     def needs_metadata(self) -> bool:

@@ -21,6 +21,7 @@ from evalverdict.readers.calls import takes_paths
 from evalverdict.readers.formats.reading import read_tables
 from evalverdict.readers.options import ScoreFileOptions
 from evalverdict.readers.reading import Reading
+from evalverdict.readers.samples.answers import statistic_of
 from evalverdict.readers.samples.averages import default_average
 from evalverdict.readers.samples.design import with_way_out
 from evalverdict.readers.samples.headlines import order_caveats, reported
@@ -87,16 +88,16 @@ def _result(
     """`parts` are the chosen systems. `doubts` are warnings, beside the files' own, that may stop an adoption."""
     (baseline, candidate), metric, limits = sides, files.metric, reading.limits
     further, left_out = further_names(parts, (each.name for each in options.guardrails)) if candidate else ([], [])
-    tasks = TaskColumn(parts, options)
+    statistic, tasks = statistic_of(all_parts(parts), metric, options), TaskColumn(parts, options)
     scores = dict(zip(parts, as_scores(parts, set(further), tasks), strict=True))
     average = default_average(parts, scores, options)
     direction, of_direction = direction_of(parts, files.judged_names(), options)
     warnings = list({warning.message: warning for warning in reading.warnings}.values())
-    warnings += left_out + tasks.warnings + of_direction + corpus_caveats(parts, metric)
+    warnings += left_out + tasks.warnings + of_direction + corpus_caveats(parts, metric, statistic)
 
     def request(model: type[AnyRequest], **fields: Any) -> AnyRequest:
         _refuse_unused(options, model, len(scores))
-        given = dict(options) | {"direction": direction} | average
+        given = dict(options) | {"direction": direction, "statistic": statistic} | average
         shared = {name: value for name, value in given.items() if name in model.model_fields and name != "metric"}
         parsed = parse(model, shared | fields)
         limits.admit(parsed.workload())

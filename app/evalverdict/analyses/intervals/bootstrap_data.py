@@ -13,6 +13,7 @@ from evalverdict.contract.statistics import (
     MEANS,
     OF_ONE_CLASS,
     OF_PREDICTIONS,
+    QUANTILES,
     WITH_LABELS,
     ItemStatistic,
     StatisticRules,
@@ -100,7 +101,7 @@ class BootstrapData(Request):
 
     def shared_rules(self) -> StatisticRules | None:
         """The statistic as comparisons have it, if they do and it is no mean."""
-        if self.statistic not in set(ItemStatistic) - MEANS:
+        if self.statistic not in (WITH_LABELS | QUANTILES) - MEANS:
             return None
         positive = self.positive_label
         if positive is None and self.statistic in OF_ONE_CLASS and self._classes() == {"0", "100"}:

@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from evalverdict.contract.statistics import OF_TEXTS, ItemStatistic
 from evalverdict.decision.criteria import Direction
 from evalverdict.readers.formats.glance import Glance
 from evalverdict.readers.formats.lm_eval_results import ResultsFile, stamp_of
@@ -21,10 +22,12 @@ _NOT_METRICS = {
     *("doc_hash", "prompt_hash", "target_hash"),
 }
 _PREFIX, _NO_SCORE, _BRIER = "metrics.", "[a list]", "brier_score"
-_WEIGHTS = "weights."
+_WEIGHTS, _LABELS = "weights.", "labels."
 _PER_UNIT, _BITS = "weighted_perplexity", "bits_per_byte"
 # How the harness sums up these metrics unless a task says otherwise.
 _USUAL_AGGREGATIONS = {"word_perplexity": _PER_UNIT, "byte_perplexity": _PER_UNIT, "bits_per_byte": _BITS}
+# The metrics whose samples hold (label, prediction), with the name of the harness's own function for each.
+_OF_PREDICTIONS = {"f1": "f1", "mcc": "matthews_corrcoef", "bleu": "bleu", "chrf": "chrf"}
 
 
 def recognises(glance: Glance) -> bool:
@@ -57,6 +60,9 @@ def read(glance: Glance, reading: Reading) -> Table:
         for metric in metrics:
             scores |= _cells(metric, record.get(metric), _aggregation(own, described, metric))
         builder.keep(*scores)
+        builder.keep_verbatim(
+            *(kind + metric for metric in OF_TEXTS if _LABELS + metric in scores for kind in (_PREFIX, _LABELS))
+        )
         return row | scores | named_metadata(builder, record.get("doc"))
 
     builder.keep("filter")
@@ -80,12 +86,23 @@ def _aggregation(own: ResultsFile, task: str, metric: str) -> str:
 
 
 def _cells(metric: str, value: Any, aggregation: str) -> Record:
-    """A sample's score, and its weight if the metric is a ratio of sums."""
+    """A sample's score and its weight in a ratio of sums, or its prediction and its label."""
     if not isinstance(value, list):
         return {_PREFIX + metric: value}
+    if (answer := _answer(metric, value, aggregation)) is not None:
+        return {_LABELS + metric: answer[0], _PREFIX + metric: answer[1]}
     if (ratio := _ratio(metric, value, aggregation)) is not None:
         return {_PREFIX + metric: ratio[0], _WEIGHTS + metric: ratio[1]}
     return {_PREFIX + metric: _brier_score(*value) if metric == _BRIER and len(value) == 2 else _NO_SCORE}
+
+
+def _answer(metric: str, value: list[Any], aggregation: str) -> list[str | None] | None:
+    """None for a task's own function, which may do anything with its pair, and for several references."""
+    if metric not in _OF_PREDICTIONS or aggregation not in {"", _OF_PREDICTIONS[metric]} or len(value) != 2:
+        return None
+    pair = [each[0] if isinstance(each, list) and len(each) == 1 else each for each in value]
+    kind = str if metric in OF_TEXTS else str | int | float
+    return list(map(as_text, pair)) if all(isinstance(each, kind) for each in pair) else None
 
 
 def _ratio(metric: str, value: list[Any], aggregation: str) -> tuple[float | None, float] | None:
@@ -114,7 +131,7 @@ def _brier_score(right: Any, printed: Any) -> float | str:
 def _main_metric(meanings: dict[str, Meaning]) -> str | None:
     """A Brier score or a ratio of sums is an aside to a task's one other metric."""
     asides = {name for name, meaning in meanings.items() if meaning.weights or name == _PREFIX + _BRIER}
-    others = [name for name, meaning in meanings.items() if not meaning.corpus and name not in asides]
+    others = [name for name, meaning in meanings.items() if not (meaning.corpus or meaning.statistic or name in asides)]
     return others[0] if asides and len(others) == 1 else None
 
 
@@ -126,6 +143,8 @@ def _as_judged(cells: pl.Series, table: Table, own: ResultsFile, task: str) -> t
     meaning = Meaning(own.headlines(task, metric), own.direction(task, metric) or by_default)
     if (cells == _NO_SCORE).any():
         return cells, replace(meaning, corpus=True)
+    if _LABELS + metric in table.frame:
+        return cells, replace(meaning, statistic=ItemStatistic(metric), labels=_LABELS + metric)
     if _WEIGHTS + metric in table.frame:
         meaning = replace(meaning, weights=_WEIGHTS + metric, exponential=aggregation == _PER_UNIT)
         lower = aggregation in {_PER_UNIT, _BITS}

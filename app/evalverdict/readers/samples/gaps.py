@@ -42,7 +42,7 @@ def _ask_about(parts: list[Part], metric: str, reading: Reading) -> None:
     guarded = [each.name for each in options.guardrails] if isinstance(options, FileOptions) else []
     columns = [
         (metric, [(part, part.scores) for part in parts]),
-        ("label", [(part, part.labels) for part in parts if part.labels is not None]),
+        ("label", [(part, part.human_scores) for part in parts if part.human_scores is not None]),
         *((name, [(part, part.metrics[name]) for part in parts if name in part.metrics]) for name in guarded),
     ]
     for name, held in columns:

@@ -7,17 +7,30 @@ from typing import NamedTuple
 import numpy as np
 
 from evalverdict.analyses.files import Reported
+from evalverdict.analyses.intervals.mean import MeanRequest, mean_interval
 from evalverdict.analyses.mean import MeanResult
 from evalverdict.contract.fields import MAX_MAGNITUDE
+from evalverdict.contract.refusal import Refusal
+from evalverdict.contract.requests import parse
 from evalverdict.contract.results import Caveat, caveat
 from evalverdict.contract.text import digits_to_tell_apart, number, quoted
 from evalverdict.designs.ids import Vocabulary
 from evalverdict.designs.scores import Missing
 from evalverdict.readers.options import ScoreFileOptions
+from evalverdict.readers.samples.answers import with_answers
 from evalverdict.readers.samples.part import Part
 from evalverdict.readers.tables.meaning import Headline
 
-_CHANGE_THE_FIGURE = ("average", "task_weights", "reducer", "weight_column", "human_column", "score_values")
+_CHANGE_THE_FIGURE = (
+    "positive_label",
+    "label_column",
+    "average",
+    "task_weights",
+    "reducer",
+    "weight_column",
+    "human_column",
+    "score_values",
+)
 
 
 class _Terms(NamedTuple):
@@ -38,18 +51,28 @@ def _reproduces(ours: float, stated: float) -> bool:
 
 
 def _terms(part: Part, mean: float, stated: float) -> _Terms:
-    rates = not ((part.scores < 0) | (part.scores > 1)).any()
+    rates = not part.meaning.statistic and not ((part.scores < 0) | (part.scores > 1)).any()
     in_percent = _reproduces(100 * mean, stated) or (stated > 1 and 50 * mean < stated < 200 * mean)
     return _Terms(part.meaning.exponential, 100 if rates and stated and in_percent else 1)
 
 
-def _mean(part: Part) -> float:
+def own_figure(part: Part) -> float:
     scored = ~np.isnan(part.scores)
     if not scored.any():
         return np.nan
+    if part.meaning.statistic:
+        return _statistic(part.keeping(scored))
     item_of = Vocabulary().encode(part.ids["item"].to_numpy()[scored].tolist())
     weights = (1 if part.weights is None else part.weights[scored]) / np.bincount(item_of)[item_of]
     return float(np.average(part.scores[scored], weights=weights)) if weights.any() else np.nan
+
+
+def _statistic(part: Part) -> float:
+    """NaN where it is undefined."""
+    try:
+        return mean_interval(parse(MeanRequest, with_answers({"statistic": part.meaning.statistic}, [part]))).estimate
+    except Refusal:
+        return np.nan
 
 
 def _own_headline(part: Part) -> Headline | None:
@@ -61,7 +84,7 @@ def is_reproduced(headline: Headline, part: Part, mean: float) -> bool:
 
 
 def reproduces_headline(part: Part) -> bool:
-    return (headline := _own_headline(part)) is not None and is_reproduced(headline, part, _mean(part))
+    return (headline := _own_headline(part)) is not None and is_reproduced(headline, part, own_figure(part))
 
 
 def whole_headline(parts: list[Part]) -> Headline | None:
@@ -83,7 +106,9 @@ def reported(parts: list[Part], mean: MeanResult) -> tuple[Reported | None, list
         [(parts[0], mean.estimate, whole)]
         if whole
         else [
-            (part, own, each) for part in parts if (each := _own_headline(part)) and not math.isnan(own := _mean(part))
+            (part, own, each)
+            for part in parts
+            if (each := _own_headline(part)) and not math.isnan(own := own_figure(part))
         ]
     )
     in_terms = [_terms(part, own, headline.value) for part, own, headline in checks]

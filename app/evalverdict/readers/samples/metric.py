@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from evalverdict.contract.results import Caveat, caveat
+from evalverdict.contract.statistics import WITH_LABELS, ItemStatistic
 from evalverdict.contract.text import folded, listing, quoted
 from evalverdict.decision.criteria import Direction
 from evalverdict.decision.metric_names import direction_by_name
@@ -66,20 +67,16 @@ def direction_of(systems: Systems, metrics: list[str], options: ScoreFileOptions
     """The given one, else the files' own, else the one that the metrics' names tell. One system needs none."""
     stated = {part.meaning.direction: part.table for part in all_parts(systems) if part.meaning.direction}
     direction, warnings = roles.direction_of(",".join(metrics), stated, options.direction)
-    if direction is not None or len(systems) == 1:
+    if direction is not None or len(systems) == 1 or options.statistic in WITH_LABELS:
         return direction or Direction.HIGHER_IS_BETTER, warnings
     is_cost = all(part.meaning.is_cost for part in all_parts(systems))
     return Direction.LOWER_IS_BETTER if is_cost else direction_by_name(metrics), warnings
 
 
-def corpus_caveats(systems: Systems, metric: str) -> list[Caveat]:
+def corpus_caveats(systems: Systems, metric: str, statistic: ItemStatistic) -> list[Caveat]:
     as_meant = all(part.table.log or part.weights is not None for part in all_parts(systems))
-    if as_meant or not _OF_A_CORPUS.search(names.words(metric)):
+    if as_meant or statistic is not ItemStatistic.MEAN or not _OF_A_CORPUS.search(names.words(metric)):
         return []
     message = f"The mean of {quoted(metric)} over items was judged, which is not its figure for the whole corpus."
-    return [
-        caveat(
-            "corpus_metric",
-            f"{message} Report it as a mean over items, or set `weight_column` if it is a ratio of sums.",
-        )
-    ]
+    fix = "For that, send predictions with `statistic` and `label_column`, or set `weight_column` for a ratio of sums."
+    return [caveat("corpus_metric", f"{message} {fix}")]

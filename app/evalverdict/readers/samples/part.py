@@ -11,6 +11,8 @@ from evalverdict.stats.numerics import Flags, Floats
 
 # Columns of ids: the value under `task_column`, and the metric that a row took from a list of them.
 SLICE, METRIC = "slice", "metric"
+# Further columns of text, named after the fields of Scores that they fill.
+LABELS, PREDICTIONS = "labels", "predictions"
 
 
 @dataclass(eq=False)
@@ -18,7 +20,7 @@ class Part:
     name: str
     table: Table
     ids: pl.DataFrame
-    """The columns task and item; cluster, replicate, SLICE and METRIC if asked for; DOCUMENT if the file has it."""
+    """The columns task and item; cluster, replicate and those named above if asked for; DOCUMENT if known."""
     scores: Floats
     metrics: dict[str, Floats] = field(default_factory=dict)
     named_after_file: bool = False
@@ -29,7 +31,7 @@ class Part:
     settled: bool = False
     """Whether its name is final, so that another part with its name and task is a repeat."""
     weights: Floats | None = None
-    labels: Floats | None = None
+    human_scores: Floats | None = None
 
     @cached_property
     def tasks(self) -> set[str]:
@@ -37,9 +39,9 @@ class Part:
 
     def keeping(self, rows: Flags) -> "Part":
         metrics = {name: values[rows] for name, values in self.metrics.items()}
-        weights, labels = (None if column is None else column[rows] for column in (self.weights, self.labels))
+        weights, human = (None if column is None else column[rows] for column in (self.weights, self.human_scores))
         kept = replace(self, ids=self.ids.filter(rows), scores=self.scores[rows], metrics=metrics)
-        return replace(kept, weights=weights, labels=labels)
+        return replace(kept, weights=weights, human_scores=human)
 
 
 Systems = dict[str, list[Part]]

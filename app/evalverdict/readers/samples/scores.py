@@ -9,6 +9,7 @@ import polars as pl
 from evalverdict.contract.results import Caveat, caveat
 from evalverdict.contract.text import listing
 from evalverdict.designs.scores import MAX_METRICS
+from evalverdict.readers.samples.answers import with_answers
 from evalverdict.readers.samples.part import Systems, all_parts
 from evalverdict.readers.samples.tasks import TaskColumn
 from evalverdict.stats.numerics import Floats
@@ -42,8 +43,9 @@ def as_scores(systems: Systems, further: Collection[str], tasks: TaskColumn) -> 
         if any(part.weights is not None for part in parts):
             weights = [np.ones(len(part.scores)) if part.weights is None else part.weights for part in parts]
             fields[-1]["weights"] = _joined(weights)
-        if labels := [part.labels for part in parts if part.labels is not None]:
+        if labels := [part.human_scores for part in parts if part.human_scores is not None]:
             fields[-1]["human_scores"] = _joined(labels)
+        fields[-1] = with_answers(fields[-1], parts)
     return fields
 
 

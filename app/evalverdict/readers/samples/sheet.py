@@ -6,6 +6,7 @@ from evalverdict.contract.results import Caveat
 from evalverdict.contract.text import quoted
 from evalverdict.readers.options import Layout, ScoreFileOptions
 from evalverdict.readers.samples import item_columns
+from evalverdict.readers.samples.answers import could_predict
 from evalverdict.readers.samples.design import named_design_column, recurs, unnamed_design_column
 from evalverdict.readers.source import unreadable
 from evalverdict.readers.tables import names, roles
@@ -16,14 +17,14 @@ from evalverdict.readers.tables.table import Table
 class Sheet:
     def __init__(self, table: Table, options: ScoreFileOptions, *, ids_name_attempts: bool) -> None:
         self.options, self.warnings = options, list[Caveat]()
-        self.slice, self.weight = (
-            roles.role_column(table, options, f"{role}_column", ()) for role in ("task", "weight")
+        self.slice, self.weight, self.label = (
+            roles.role_column(table, options, f"{role}_column", ()) for role in ("task", "weight", "label")
         )
         self.cluster, self.replicate, self.human = (
             named_design_column(table, options, role) for role in ("cluster", "replicate", "human")
         )
         self.cluster = self.cluster or unnamed_design_column(table, options, "cluster", names.CLUSTER, ())
-        design = {self.cluster, self.replicate, self.slice, self.weight, self.human}
+        design = {self.cluster, self.replicate, self.slice, self.weight, self.human, self.label}
         attempts = names.matching("id", table.columns) if ids_name_attempts else []
         not_items = {*design, *attempts, *names.matching(options.system_column or "", table.columns)}
         self.item = item_columns.named_or_usual(table, options, not_items)
@@ -37,7 +38,10 @@ class Sheet:
             # A log numbers its items through its whole task, but a table may number them afresh in each slice.
             self.tasks.append(self.slice)
         if self.item is None and options.item_column is None:
-            groups = [*self.tasks, *filter(None, {self.system, *design} - {*self.tasks, self.weight, self.human})]
+            groups = [
+                *self.tasks,
+                *filter(None, {self.system, *design} - {*self.tasks, self.weight, self.human, self.label}),
+            ]
             self.item = self.seed = item_columns.distinct_seeds(table, groups)
             self.item = self.item or (None if self.system else item_columns.row_labels(table, design))
             self.tasks = [column for column in self.tasks if column != self.item]
@@ -46,7 +50,9 @@ class Sheet:
         self.replicate = self.replicate or self._unnamed_replicate()
         self.taken = {self.system, self.item, self.replicate, *design, *self.tasks}
         selectors = [column for name in options.conditions() for column in names.matching(name, table.frame.columns)]
-        self.candidates = self._candidates({*self.taken, *selectors})
+        self.of_numbers = self._of_numbers({*self.taken, *selectors})
+        self.of_predictions = self._of_predictions({*self.taken, *selectors})
+        self.candidates = self.of_predictions if options.predicts else [*self.of_numbers, *self.of_predictions]
         self.wide = not table.log and options.layout is Layout.WIDE
 
     def _unnamed_replicate(self) -> str | None:
@@ -70,13 +76,20 @@ class Sheet:
         taken = {self.item, self.cluster, self.replicate, self.slice, *questions}
         return roles.role_column(table, self.options, "system_column", names.SYSTEM, taken)
 
-    def _candidates(self, taken: set[str | None]) -> list[str]:
+    def _of_numbers(self, taken: set[str | None]) -> list[str]:
         table = self.table
         found = roles.score_columns(table, taken)
         if table.log:
             # A scorer's words are its scores, and the refusal of those says how to give them values.
             found = found or [column for column in roles.free_columns(table, taken) if table.frame[column].count()]
-        return [column for column in found if not table.meaning(column).corpus]
+        predicted = self._of_predictions(taken)
+        return [column for column in found if not table.meaning(column).corpus and column not in predicted]
+
+    def _of_predictions(self, taken: set[str | None]) -> list[str]:
+        table, free = self.table, roles.free_columns(self.table, taken)
+        if self.label and self.options.predicts:
+            return [each for each in free if could_predict(table.frame[each], table.frame[self.label], self.options)]
+        return [column for column in free if table.meaning(column).statistic]
 
     @property
     def may_be_wide(self) -> bool:
@@ -92,9 +105,15 @@ class Sheet:
     def has_only_ratios(self) -> bool:
         return bool(self.candidates) and all(self.table.meaning(column).weights for column in self.candidates)
 
+    @property
+    def has_only_statistics(self) -> bool:
+        return bool(self.candidates) and all(self.table.meaning(column).statistic for column in self.candidates)
+
     def metric_names(self) -> list[str]:
+        """A log's statistic of all items is an aside to its one score for each."""
         default = self.table.log and self.table.log.default_metric
-        return list(map(self.short_name, [default] if default else self.candidates))
+        scores = [column for column in self.candidates if not self.table.meaning(column).statistic]
+        return list(map(self.short_name, [default] if default else scores if len(scores) == 1 else self.candidates))
 
     def _measures(self) -> list[str]:
         return [

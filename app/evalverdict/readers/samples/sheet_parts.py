@@ -8,11 +8,14 @@ import polars as pl
 from evalverdict.contract.fields import MAX_MAGNITUDE
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.results import Caveat, caveat
+from evalverdict.contract.statistics import OF_PREDICTIONS, OF_RANKINGS, ItemStatistic
 from evalverdict.contract.text import listing, quoted
 from evalverdict.decision.baselines import names_a_baseline
+from evalverdict.decision.criteria import GuardrailSpec
 from evalverdict.designs.scores import MAX_METRICS, unusable_weights
+from evalverdict.readers.samples.answers import as_answers
 from evalverdict.readers.samples.metric_lists import metric_of_rows
-from evalverdict.readers.samples.part import METRIC, SLICE, Part
+from evalverdict.readers.samples.part import LABELS, METRIC, PREDICTIONS, SLICE, Part
 from evalverdict.readers.samples.sheet import Sheet
 from evalverdict.readers.source import path_of, unreadable
 from evalverdict.readers.tables import names, roles
@@ -33,7 +36,7 @@ def parts_of(sheet: Sheet, metrics: list[str]) -> list[Part]:
         columns, scores, further, left_out = list[str](), np.ones(ids.height), dict[str, Floats](), list[str]()
     else:
         ids = ids.with_columns(metric_of_rows(sheet, ids["task"], metrics)) if len(metrics) > 1 else ids
-        columns, scores = _judged(sheet, ids, metrics)
+        columns, ids, scores = _judged(sheet, ids, metrics)
         further, left_out = _further(sheet, columns)
     column = columns[0] if len(columns) == 1 else ""
     weights = _weights(sheet, sheet.weight or table.meaning(column).weights, scores)
@@ -47,7 +50,7 @@ def parts_of(sheet: Sheet, metrics: list[str]) -> list[Part]:
         own, meaning = {key: values[rows] for key, values in further.items()}, _meaning(sheet, column, rows)
         parts.append(Part(name, table, ids[rows], scores[rows], own, not sheet.system, left_out, meaning))
         parts[-1].weights = None if weights is None else weights[rows]
-        parts[-1].labels = None if labels is None else labels[rows]
+        parts[-1].human_scores = None if labels is None else labels[rows]
     return parts
 
 
@@ -66,17 +69,33 @@ def _labels_of_people(sheet: Sheet, judged: list[str]) -> Floats | None:
     return None
 
 
-def _judged(sheet: Sheet, ids: pl.DataFrame, metrics: list[str]) -> tuple[list[str], Floats]:
-    """The columns that are judged, and each row's score from its own."""
-    if METRIC not in ids:
-        column = sheet.column(metrics[0], "metric")
-        return [column], _scores(sheet, column)
-    columns, scores = [], np.empty(ids.height)
-    for name in ids[METRIC].unique(maintain_order=True):
-        columns.append(sheet.column(name, "metric"))
+def _judged(sheet: Sheet, ids: pl.DataFrame, metrics: list[str]) -> tuple[list[str], pl.DataFrame, Floats]:
+    """The columns that are judged, and each row's answers and score from its own."""
+    listed = list(ids[METRIC].unique(maintain_order=True)) if METRIC in ids else metrics[:1]
+    columns = [sheet.column(name, "metric") for name in listed]
+    if len(columns) == 1:
+        return columns, *_read(sheet, ids, columns[0])
+    if sheet.label:
+        raise Refusal.at("/metric", "A list does not go with `label_column`; name one column")
+    scores = np.empty(ids.height)
+    for name, column in zip(listed, columns, strict=True):
         rows = (ids[METRIC] == name).to_numpy()
-        scores[rows] = _scores(sheet, columns[-1])[rows]
-    return columns, scores
+        scores[rows] = _scores(sheet, column)[rows]
+    return columns, ids, scores
+
+
+def _read(sheet: Sheet, ids: pl.DataFrame, column: str) -> tuple[pl.DataFrame, Floats]:
+    """The ids with any labels and predictions, and the scores. A prediction scores 1 if it is right."""
+    table, options, meaning = sheet.table, sheet.options, sheet.table.meaning(column)
+    if (label := sheet.label or meaning.labels) is None:
+        return ids, _scores(sheet, column)
+    if label == column:
+        raise Refusal.at("/label_column", "Is the judged column; set `metric` to the predictions")
+    labels = as_answers(roles.filled(table, label), options, meaning).alias(LABELS)
+    if not (options.predicts or meaning.statistic):
+        return ids.with_columns(labels), _scores(sheet, column)
+    predictions = as_answers(table.frame[column], options, meaning).alias(PREDICTIONS)
+    return ids.with_columns(labels, predictions), np.array((predictions == labels).cast(pl.Float64).to_numpy(), float)
 
 
 def _weights(sheet: Sheet, column: str | None, scores: Floats) -> Floats | None:
@@ -91,8 +110,9 @@ def _weights(sheet: Sheet, column: str | None, scores: Floats) -> Floats | None:
 
 def _meaning(sheet: Sheet, column: str, rows: Ints) -> Meaning:
     table, meaning = sheet.table, sheet.table.meaning(column)
-    if not meaning.headlines:
-        return replace(meaning, is_cost=bool(table.log) and column in _LOG_COSTS)
+    # A tool's own figure is no check on another statistic than its own.
+    if not meaning.headlines or sheet.options.statistic not in {ItemStatistic.MEAN, meaning.statistic}:
+        return replace(meaning, headlines=(), is_cost=bool(table.log) and column in _LOG_COSTS)
     by = table.frame[table.headlines_by] if table.headlines_by else None
     covered = None if by is None else by[int(rows[0])]
     own = np.arange(table.frame.height) if by is None else np.flatnonzero(by.to_numpy() == covered)
@@ -135,6 +155,11 @@ def _labels(sheet: Sheet, column: str) -> pl.Series:
 
 
 def _scores(sheet: Sheet, column: str) -> Floats:
+    if sheet.table.meaning(column).statistic:
+        cause = f"{quoted(names.unprefixed(column))} holds predictions, and no score for each item"
+        raise unreadable(
+            sheet.table.file, f"{cause}. To guard it, make it the `metric` and give the guardrail a `statistic`"
+        )
     scores = numbers(sheet.table, column, sheet.options.decimal)
     if (huge := np.abs(scores) > MAX_MAGNITUDE).any():
         cause = f"has an infinite or huge value in column {quoted(column)}. Empty it if the sample errored"
@@ -142,11 +167,19 @@ def _scores(sheet: Sheet, column: str) -> Floats:
     return scores
 
 
+def _has_column(sheet: Sheet, guardrail: GuardrailSpec) -> bool:
+    """A guardrail with labels may be of the judged column itself."""
+    if guardrail.statistic in OF_RANKINGS:
+        return bool(names.matching(guardrail.name, sheet.table.columns))
+    return guardrail.statistic not in OF_PREDICTIONS
+
+
 def _further(sheet: Sheet, judged: list[str]) -> tuple[dict[str, Floats], list[str]]:
     """The columns to compare beside the metric, and the names of those past the limit."""
-    guarded = {each.name: sheet.column(each.name, "guardrails") for each in sheet.options.guardrails}
+    guardrails = (each for each in sheet.options.guardrails if _has_column(sheet, each))
+    guarded = {each.name: sheet.column(each.name, "guardrails") for each in guardrails}
     further = {name: _scores(sheet, column) for name, column in guarded.items()}
-    others = [column for column in _LOG_COSTS if column in sheet.table.frame] if sheet.table.log else sheet.candidates
+    others = [column for column in _LOG_COSTS if column in sheet.table.frame] if sheet.table.log else sheet.of_numbers
     free = (column for column in others if column not in judged and column not in guarded.values())
     left_out = []
     for column in free:
@@ -178,9 +211,10 @@ def _wide_parts(sheet: Sheet, ids: pl.DataFrame) -> list[Part]:
         sheet.warnings.append(caveat("assumed_wide", message, doubt=not is_sure))
     idle = (column for column in roles.offered(sheet.table) if column not in {*sheet.taken, *sheet.candidates})
     if ignored := [column for column in idle if names.plain(column) not in names.NEVER_SCORES]:
-        message = f"Left out {listing(ignored)}, which are not mostly numbers. Mend any that is a system."
+        kind = "predictions of the labels" if sheet.options.predicts else "numbers"
+        message = f"Left out {listing(ignored)}, which are not mostly {kind}. Mend any that is a system."
         sheet.warnings.append(caveat("ignored_columns", message))
-    parts = [Part(column.strip(), sheet.table, ids, _scores(sheet, column)) for column in sheet.candidates]
+    parts = [Part(column.strip(), sheet.table, *_read(sheet, ids, column)) for column in sheet.candidates]
     for part in parts:
         part.weights = _weights(sheet, sheet.weight, part.scores)
     return parts

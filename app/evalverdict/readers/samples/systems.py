@@ -72,9 +72,10 @@ class ScoreFiles:
     def _with_scores(self, sheets: list[Sheet]) -> list[Sheet]:
         """Without the settings and the summaries that a folder holds beside its results."""
         scored = [sheet for sheet in sheets if self._has_scores(sheet)]
+        of_items = [sheet for sheet in scored if not sheet.has_only_statistics]
         longest = max((each.table.frame.height for each in scored), default=0)
         with_ids = max((each.table.frame.height for each in scored if each.has_ids), default=0)
-        ratios_are_asides = not self._options.metric and not all(each.has_only_ratios for each in scored)
+        ratios_are_asides = not self._options.metric and not all(each.has_only_ratios for each in of_items)
         strays, kept = Strays(self._reading), []
         for sheet in sheets:
             table = sheet.table
@@ -88,6 +89,9 @@ class ScoreFiles:
                 if ratios_are_asides and sheet.has_only_ratios and table.source.in_folder:
                     cause = "Its metrics are ratios of sums, unlike the other tasks'"
                     raise no_results(table.file, cause, "metric", sheet.metric_names())
+                if of_items and sheet.has_only_statistics and table.source.in_folder and not self._is_named(sheet):
+                    cause = "Its metrics are worked out from all items at once, unlike the other tasks'"
+                    raise no_results(table.file, cause, "metric", sheet.metric_names())
                 short = not sheet.has_ids and 2 * table.frame.height <= with_ids
                 if table.source.in_folder and (short or (table.shape is Shape.LONE and longest > 1)):
                     raise no_results(table.file, "It is a summary or a single record. To read it, send it by itself")
@@ -95,9 +99,11 @@ class ScoreFiles:
         strays.skip_beside([sheet.table for sheet in kept])
         return kept
 
+    def _is_named(self, sheet: Sheet) -> bool:
+        return bool(names.first_matching(self._options.metrics(), sheet.table.columns))
+
     def _has_scores(self, sheet: Sheet) -> bool:
-        named = names.first_matching(self._options.metrics(), sheet.table.columns)
-        return bool(named or sheet.wide or sheet.lists_successes or sheet.metric_names())
+        return bool(self._is_named(sheet) or sheet.wide or sheet.lists_successes or sheet.metric_names())
 
     def lined_up(self, chosen: Systems) -> Systems:
         """These systems with all their items, under ids that mean the same question for each."""

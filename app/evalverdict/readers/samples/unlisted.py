@@ -10,7 +10,7 @@ from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.text import quoted
 from evalverdict.readers.options import ScoreFileOptions
 from evalverdict.readers.reading import Reading
-from evalverdict.readers.samples.part import SLICE, Part, Systems, all_parts
+from evalverdict.readers.samples.part import LABELS, SLICE, Part, Systems, all_parts
 from evalverdict.readers.source import unreadable
 from evalverdict.readers.tables.meaning import Unlisted
 
@@ -41,8 +41,8 @@ def _unlisted(part: Part, options: ScoreFileOptions) -> Unlisted | None:
 
 
 def _total(parts: list[Part], totals: list[int], options: ScoreFileOptions) -> int:
-    of_items = (role in part.ids for part in parts for role in ("cluster", "replicate", SLICE))
-    beside = (column is not None for part in parts for column in (part.weights, part.labels))
+    of_items = (role in part.ids for part in parts for role in ("cluster", "replicate", SLICE, LABELS))
+    beside = (column is not None for part in parts for column in (part.weights, part.human_scores))
     if any(of_items) or any(beside) or any(len(part.tasks) > 1 for part in parts):
         cause = "The items that it does not list have no cluster, replicate, task, weight or label"
         raise unreadable(parts[0].table.file, f"{cause}. Send a score for every item")

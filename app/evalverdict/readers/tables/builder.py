@@ -31,6 +31,7 @@ class TableBuilder:
         self._seen: dict[str, None] = {}
         self._text: set[str] = set()
         self._kept = {DOCUMENT}
+        self._verbatim: set[str] = set()
         self._batches: list[pl.DataFrame] = []
         self._rows = self._cells = 0
 
@@ -43,6 +44,11 @@ class TableBuilder:
 
     def keep(self, *columns: str) -> None:
         self._kept.update(columns)
+
+    def keep_verbatim(self, *columns: str) -> None:
+        """For texts that a statistic reads, where every character counts."""
+        self.keep(*columns)
+        self._verbatim.update(columns)
 
     def has_dropped(self, column: str) -> bool:
         return names.held(column) in self._text
@@ -61,7 +67,9 @@ class TableBuilder:
 
     def add(self, columns: dict[str, pl.Series], lines: list[int]) -> None:
         self._reading.spend_rows(len(lines))
-        frame = pl.DataFrame({names.held(name): cells for name, cells in columns.items()}).select(_cleaned(pl.all()))
+        frame = pl.DataFrame({names.held(name): cells for name, cells in columns.items()})
+        verbatim = [name for name in frame.columns if name in self._verbatim or self._reading.may_be_scored_text(name)]
+        frame = frame.with_columns(_cleaned(pl.exclude(verbatim)))
         if measured := [name for name in frame.columns if folded(name) in self._measured]:
             frame = frame.with_columns(pl.col(measured).str.len_chars().fill_null(0).cast(pl.String))
         for column in frame:
@@ -70,7 +78,7 @@ class TableBuilder:
                 sample = column.drop_nulls().gather_every(max(1, column.count() // 500)).str.head(_LONGEST_CELL)
                 (self._kept if mostly_numbers(sample) else self._text).add(column.name)
         frame = frame.drop(self._text, strict=False)
-        lengths = frame.select(pl.all().str.len_bytes().max())
+        lengths = frame.select(pl.exclude(verbatim).str.len_bytes().max())
         if longest := [length.name for length in lengths if (length[0] or 0) > _LONGEST_CELL]:
             frame = frame.with_columns(_shortened(frame[name]) for name in longest)
         numbers = pl.Series(LINE, lines, pl.Int64)

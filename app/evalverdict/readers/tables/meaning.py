@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from evalverdict.contract.statistics import ItemStatistic
 from evalverdict.decision.criteria import Direction
 
 
@@ -29,8 +30,12 @@ class Meaning:
     """Whether its tool reports the exponential of its mean."""
     weights: str | None = None
     """The column of each score's weight, where its tool reports a ratio of sums."""
+    statistic: ItemStatistic | None = None
+    """What its tool works out from all items at once, where its cells are predictions."""
+    labels: str | None = None
+    """The column of those predictions' labels."""
     corpus: bool = False
-    """Whether its tool scores all items at once, so that its cells are not scores."""
+    """Whether its tool scores all items at once, in a way that we do not know."""
     has_placeholders: bool = False
     """Whether -1 marks the rows that it does not apply to."""
     is_cost: bool = False

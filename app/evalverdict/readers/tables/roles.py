@@ -16,7 +16,7 @@ from evalverdict.readers.tables.cells import mostly_numbers
 from evalverdict.readers.tables.table import DOCUMENT, LINE, UNNAMED, Shape, Table
 
 BY_FILE, BY_FOLDER = "file", "folder"
-NO_ITEM_SCORES = "which its tool works out from all items at once, and not as a mean of their scores"
+NO_ITEM_SCORES = "which its tool works out from all items at once, in a way that is not supported"
 PER_ITEM = "Send a table with a score for each item"
 
 
