@@ -6,7 +6,7 @@ import numpy as np
 
 from evalverdict.stats.numerics import TINIEST, Numeric
 
-# With these, the interval for a Poisson count covers over 93.5% at every rate: see the study "Statistics: pairs".
+# With these, the interval for a Poisson count covers over 93.5% at every rate: see the study "Classifiers: comparison".
 _MISTAKES, _HALF_LIFE = 3.0, 8.0
 
 

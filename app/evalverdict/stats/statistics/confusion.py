@@ -104,8 +104,10 @@ class MacroF1(OfConfusion):
     @property
     def step(self) -> float:
         hits, true, predicted = (each[self.tallies.true > 0] for each in self.tallies)
-        steps = (2 - 2 * hits / (true + predicted)) / np.maximum(true + predicted - 1, 2 - hits)
-        return float(steps.max()) / len(self._classes)
+        own = 2 * hits / (true + predicted)
+        # The class that loses the row, and the one that gains it.
+        lost, gained = (2 - own) / np.maximum(true + predicted - 1, 2 - hits), own / (true + predicted + 1)
+        return float(lost.max() + gained.min()) / len(self._classes)
 
 
 class BalancedAccuracy(OfConfusion):
@@ -137,4 +139,4 @@ class Matthews(OfConfusion):
     def step(self) -> float:
         true, predicted, n = self.tallies.true, self.tallies.predicted, self.n
         spreads = (max(n**2 - float((each**2).sum()), 2 * n - 2, 1) for each in (true, predicted))
-        return float((n + np.ptp(true[true > 0])) * (1 - self.value / 2) / np.sqrt(np.prod(list(spreads))))
+        return float((n + np.ptp(true[true > 0]) * (1 - self.value)) / np.sqrt(np.prod(list(spreads))))
