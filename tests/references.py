@@ -2,9 +2,12 @@
 
 import itertools
 import math
+from functools import partial
 
 import numpy as np
+import sacrebleu
 from scipy import linalg, optimize, stats
+from sklearn import metrics
 
 STAKES = (0.9, 0.7, 0.5, 0.35, 0.24, 0.16, 0.1, 0.06, 0.03, 0.012, 0.004)
 
@@ -115,3 +118,34 @@ def widened_interval(estimate, error, degrees, skewness, confidence=0.95):
 
 def interval_of_mean(values, confidence=0.95):
     return widened_interval(np.mean(values), stats.sem(values), len(values) - 1, skewness_of_mean(values), confidence)
+
+
+OF_PREDICTIONS = {
+    "f1": partial(metrics.f1_score, zero_division=0),
+    "precision": partial(metrics.precision_score, zero_division=0),
+    "recall": partial(metrics.recall_score, zero_division=0),
+    "macro_f1": partial(metrics.f1_score, average="macro", zero_division=0),
+    "balanced_accuracy": metrics.balanced_accuracy_score,
+    "mcc": metrics.matthews_corrcoef,
+}
+OF_RANKINGS = {"auc": metrics.roc_auc_score, "average_precision": metrics.average_precision_score}
+OF_TEXTS = {
+    "bleu": lambda references, texts: sacrebleu.corpus_bleu(list(texts), [list(references)]).score,
+    "chrf": lambda references, texts: sacrebleu.corpus_chrf(list(texts), [list(references)]).score,
+}
+STATISTICS = OF_PREDICTIONS | OF_RANKINGS | OF_TEXTS
+"""Each takes the labels, and then the predictions or scores."""
+
+
+def left_out(statistic, *columns):
+    return np.array([statistic(*(np.delete(each, row) for each in columns)) for row in range(len(columns[0]))])
+
+
+def jackknife_error(values_left_out):
+    return np.std(values_left_out) * np.sqrt(len(values_left_out) - 1)
+
+
+def delong_error(labels, baseline, candidate):
+    """Of a difference of AUCs, from every pair of a positive and a negative (DeLong et al. 1988, section 2)."""
+    before, after = (np.sign(each[labels == 1][:, None] - each[labels == 0]) / 2 for each in (baseline, candidate))
+    return np.sqrt(sum(stats.sem((after - before).mean(axis=axis)) ** 2 for axis in (0, 1)))

@@ -138,3 +138,19 @@ def test_a_name_is_never_a_command_to_a_ci_runner(tmp_path, command, flags, name
     assert "old" in printed
     assert not re.search(r"^\s*::|##(vso)?\[", printed, re.MULTILINE)
     assert flags != ["--json"] or name in str(json.loads(printed))
+
+
+@pytest.mark.parametrize(("column", "status"), [("better", 0), ("worse", 1)])
+def test_a_gate_on_f1_and_the_tail_of_latency(tmp_path, column, status):
+    wrong = {"old": 4, "better": 20, "worse": 2}
+    rows = (
+        f"{model},{item},{item % 2},{(item + (item // 2 % wrong[model] == 0)) % 2},{100 + item / 100}"
+        for model in ("old", column)
+        for item in range(400)
+    )
+    (tmp_path / "p.csv").write_text("\n".join(["model,item,truth,guess,ms", *rows]))
+    tail = {"name": "ms", "direction": "lower_is_better", "improvement_threshold": 5}
+    flags = ["--statistic", "f1", "--label-column", "truth", "--baseline-name", "old", "--gate"]
+    flags += ["--guardrails", json.dumps(tail | {"statistic": "quantile", "quantile": 0.95})]
+    done = CliRunner().invoke(app, ["compare", str(tmp_path / "p.csv"), *flags], catch_exceptions=False)
+    assert (done.exit_code, "F1" in done.output, "p95" in done.output) == (status, True, True)

@@ -123,7 +123,7 @@ def test_a_run_may_return_a_number_or_numpys_types(wrapped, log):
     assert "NaN" not in log.read_text()
 
 
-@pytest.mark.parametrize("bad", [None, "3.2", float("inf"), {"other": 1}, [1, 2], SystemExit(1)])
+@pytest.mark.parametrize("bad", [None, "3.2", float("inf"), {"other": 1}, [1, float("nan")], SystemExit(1)])
 def test_a_result_that_cannot_be_used_is_a_failed_run(bad, log):
     def run(job, adopted):
         if job.hypothesis_id == "wider" and isinstance(bad, SystemExit):
@@ -227,3 +227,19 @@ def test_the_close_calls_of_a_log_of_format_1_go_the_same_way(log):
 def test_a_later_format_is_refused(log):
     log.write_text(SAMPLE.read_text().replace('"log_version": 1', '"log_version": 2'))
     assert "Upgrade evalverdict" in refusal(drive, train, log=log).detail
+
+
+def test_curves_are_logged_whole_and_resumed(log):
+    def run(job, adopted):
+        return {"loss": np.array([9, train(job, adopted)["loss"], 8])}
+
+    state = drive(run, log=log, reduce="best")
+    assert (state.adopted, len(lines_of(log)[0]["metrics"]["loss"])) == (["wider", "longer"], 3)
+    assert drive(pytest.fail, log=log, reduce="best") == state
+
+
+def test_a_list_that_an_earlier_release_logged_as_failed_stays_failed(log):
+    first, *others = lines_of(SAMPLE)
+    failed = {"hypothesis_id": None, "base": None, "seed": 99, "metrics": {"loss": [1, 2]}, "terminal": "error: a list"}
+    log.write_text("".join(json.dumps(line) + "\n" for line in (first, failed, *others)))
+    assert drive(train, log=log).adopted == ["wider", "longer"]

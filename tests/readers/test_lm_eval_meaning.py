@@ -66,11 +66,17 @@ def test_a_headline_of_other_rows_is_no_check(tmp_path):
     assert (found.systems[0].reported, "differs_from_reported" in codes(found)) == (None, False)
 
 
-def test_a_corpus_metric_is_refused_with_the_metrics_that_would_do(tmp_path):
-    pairs = {"f1": [[1, 1], [0, 1]]}
-    problem = refusal(read_scores, tmp_path, run("m", "mrpc", {"acc": [1, 0]} | pairs), metric="f1")
+@pytest.mark.parametrize(
+    ("metric", "pair", "aggregation"),
+    [("ter", ["a b", "a c"], "ter"), ("f1", [1, 1], "def own_f1(items): ..."), ("bleu", [["a", "b"], "a"], "bleu")],
+    ids=["unknown metric", "a task's own function", "several references"],
+)
+def test_another_corpus_metric_is_refused_with_the_metrics_that_would_do(tmp_path, metric, pair, aggregation):
+    pairs = {metric: [pair] * 2}
+    configs = {"t": {"metric_list": [{"metric": metric, "aggregation": aggregation}]}}
+    problem = refusal(read_scores, tmp_path, run("m", "t", {"acc": [1, 0]} | pairs, configs=configs), metric=metric)
     assert ("corpus metric" in problem.detail, problem.choices) == (True, ["acc"])
-    assert "only corpus metrics ('f1')" in refusal(read_scores, tmp_path, run("m", "mrpc", pairs)).detail
+    assert "only corpus metrics" in refusal(read_scores, tmp_path, run("m", "t", pairs, configs=configs)).detail
 
 
 @pytest.mark.parametrize(

@@ -127,3 +127,14 @@ def test_a_sequential_interval_has_one_name_in_all_of_a_report():
     texts = report.lead, section(report, "Size of the change").text, *section(report, "Tasks").grid.header
     named = [text for text in (*texts, *section(report, "Guardrails").grid.rows[0]) if "CI" in text]
     assert ["sequential 95% CI" in text for text in named] == [True] * 4
+
+
+def test_curves_are_drawn_as_a_mean_and_a_band_for_each_side():
+    report = of_runs([[1, 2, 3], [3, 4, 7]], [[2, 4, 8, 9], [4, 6, 10]])
+    bands = next(each for each in report.sections if each.title == "Curves").chart.bands
+    assert [(band.low, band.mean, band.high) for band in bands] == [
+        ([1, 2, 3], [2, 3, 5], [3, 4, 7]),
+        ([2, 4, 8], [3, 5, 9], [4, 6, 10]),
+    ]
+    page = Page(as_html(report))
+    assert (len(page.of_class("curve")), len(page.of_class("spread"))) == (2, 2)

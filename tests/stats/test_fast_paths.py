@@ -5,11 +5,12 @@ import pytest
 from scipy import stats
 
 from evalverdict.stats import sum_statistics
-from evalverdict.stats.count_statistics import CountStatistic, InterquartileMean, Quantile
+from evalverdict.stats.count_statistics import CountStatistic
 from evalverdict.stats.moments import moments
 from evalverdict.stats.numerics import generator
 from evalverdict.stats.permutation import flipped_sums
 from evalverdict.stats.resampling import count_batches, resampled_totals
+from evalverdict.stats.statistics.ordered import InterquartileMean, Quantile
 from tests.helpers import close
 
 RNG = np.random.default_rng(0)
@@ -62,8 +63,11 @@ def test_linear_jackknives_match_leaving_each_one_out(n):
     scores = SKEWED[:n].round(1)
     for statistic, plain in [
         (sum_statistics.mean(scores), np.mean),
-        (CountStatistic(lambda x, _: Quantile(x, 0.3), [scores], None, None), lambda x: np.quantile(x, 0.3)),
-        (CountStatistic(lambda x, _: InterquartileMean(x), [scores], None, None), lambda x: stats.trim_mean(x, 0.25)),
+        (CountStatistic([lambda rows: Quantile(scores[rows], 0.3)], scores[None], None), lambda x: np.quantile(x, 0.3)),
+        (
+            CountStatistic([lambda rows: InterquartileMean(scores[rows])], scores[None], None),
+            lambda x: stats.trim_mean(x, 0.25),
+        ),
     ]:
         expected = [plain(np.delete(scores, index)) for index in range(n)]
         assert sorted(statistic.jackknife()) == close(sorted(expected))

@@ -9,6 +9,7 @@ from evalverdict.decision.advice import advice_on
 from evalverdict.decision.criteria import Goal
 from evalverdict.decision.evidence import Case, Failure, Measurement
 from evalverdict.decision.next_step import Step
+from evalverdict.decision.overruling import heed_doubts
 from evalverdict.decision.table import Ruling
 from evalverdict.decision.verdict import Action, GuardrailStatus, GuardrailVerdict, Judgement, NextStep, Verdict
 from evalverdict.decision.wording import in_words, is_a_mean
@@ -40,7 +41,9 @@ class Decided(NamedTuple):
 
 def rule_on(case: Case, adjusted_p_value: float | None = None, family_size: int = 1) -> Verdict:
     """The verdict on a case. In a family of that many hypotheses, it is decided on the adjusted p-value."""
-    return verdict_from(Decided.of(case, adjusted_p_value, family_size))
+    verdict = verdict_from(Decided.of(case, adjusted_p_value, family_size))
+    heed_doubts(verdict)
+    return verdict
 
 
 def verdict_from(decided: Decided) -> Verdict:

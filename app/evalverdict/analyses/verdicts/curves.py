@@ -32,6 +32,10 @@ class Curve(NamedTuple):
         totals = np.append(self.values[::-1].cumsum()[::-1], 0.0)
         return self.steps[window - 1 :], (totals[:-window] - totals[window:]) / window
 
+    def falls_short(self, spec: MetricSpec) -> bool:
+        """Whether it ends before the step that was asked for. Early stopping leaves a run's best point in place."""
+        return spec.at_step is not None and self.last_step < spec.at_step and spec.reduce is not Reduction.BEST
+
     def reduced(self, spec: MetricSpec, pointer: str) -> float:
         if len(self.values) < spec.window:
             cause = f"Has {counted(len(self.values), 'point')}" + " up to `at_step`" * (spec.at_step is not None)
@@ -96,8 +100,7 @@ def curve_caveats(curves: Sequence[Curve], spec: MetricSpec) -> list[Caveat]:
     ends = [curve.last_step if spec.at_step is None else min(curve.last_step, spec.at_step) for curve in curves]
     if min(ends) < max(ends):
         message = f"The curves of {name} end at steps from {number(min(ends), 12)} to {number(max(ends), 12)}."
-        # Early stopping leaves a run's best point in place. Any other figure is not the one that was asked for.
-        doubt = spec.at_step is not None and spec.reduce is not Reduction.BEST
+        doubt = any(curve.falls_short(spec) for curve in curves)
         warnings.append(
             caveat("unequal_curves", f"{message} To compare equal training, set `at_step` to the lowest.", doubt=doubt)
         )

@@ -32,6 +32,7 @@ def _band(side: str, curves: list[Curve], window: int) -> Band | None:
     first, last = max(steps[0] for steps, _ in smoothed), min(steps[-1] for steps, _ in smoothed)
     if first >= last:
         return None
-    at = np.linspace(first, last, min(max(len(steps) for steps, _ in smoothed), _MOST_POINTS))
+    spanned = np.unique(np.concatenate([steps for steps, _ in smoothed]).clip(first, last))
+    at = spanned[np.linspace(0, len(spanned) - 1, min(len(spanned), _MOST_POINTS)).round().astype(np.intp)]
     values = np.array([np.interp(at, *each) for each in smoothed])
     return Band(side, *(each.tolist() for each in (at, values.mean(axis=0), values.min(axis=0), values.max(axis=0))))
