@@ -97,6 +97,16 @@ def test_classes_may_be_words_and_one_may_be_held_against_the_rest():
     assert fault("comparisons", **sides("f1", labels, *given)) == ("invalid_request", "/positive_label")
 
 
+@pytest.mark.parametrize(("stray", "action"), [("Owl.", "stop"), ("unsure", "adopt")])
+def test_a_class_that_no_label_has_is_named_and_a_misspelt_one_stops_an_adoption(stray, action):
+    labels = np.array(["cat", "dog", "owl"] * 40)
+    before, after = np.where(labels == "owl", stray, labels), np.append(labels[:-1], "dog")
+    found = compare(**sides("macro_f1", labels, before, after))
+    assert (found.baseline_mean, found.next_step.action) == (metrics.f1_score(labels, before, average="macro"), action)
+    assert [stray in each.message for each in found.warnings if each.code == "unknown_classes"] == [True]
+    assert "unknown_classes" in codes(ask("intervals/bootstrap", scores=before, labels=labels, statistic="macro_f1"))
+
+
 @pytest.mark.parametrize("name", ["f1", "macro_f1", "mcc", "balanced_accuracy"])
 @pytest.mark.parametrize("mended", range(6))
 def test_a_few_mended_mistakes_are_no_gain(name, mended):
@@ -121,7 +131,12 @@ def test_a_class_with_two_items_has_no_interval_and_asks_for_more():
 
 @pytest.mark.parametrize(
     ("name", "labels", "cause"),
-    [("auc", 1, "1' and another"), ("f1", 0, "set `positive_label`"), ("mcc", 1, "two classes")],
+    [
+        ("auc", 1, "1' and another"),
+        ("f1", 0, "set `positive_label`"),
+        ("mcc", 1, "two classes"),
+        ("bleu", " ", "some text"),
+    ],
 )
 def test_an_undefined_statistic_is_refused_with_its_reason(name, labels, cause):
     problem = refusal(compare, **sides(name, [labels] * 8, [0, 1] * 4, [1, 0] * 4))

@@ -81,13 +81,28 @@ def test_a_wide_and_a_long_table_give_the_same_verdict(tmp_path, name):
 
 def test_one_class_may_be_written_in_several_ways(tmp_path):
     labels, old, new = answers("f1", 50)
-    files = table(id=range(50), truth=labels, old=old.astype(float), new=np.where(new, "TRUE", "FALSE"))
+    files = table(
+        id=range(50),
+        truth=[f"{each:.18e}" for each in labels],
+        old=old.astype(float),
+        new=np.where(new, "TRUE", "FALSE"),
+    )
     found = read_scores(tmp_path, files, statistic="f1", label_column="truth")
     assert means(found) == {"old": metrics.f1_score(labels, old), "new": metrics.f1_score(labels, new)}
 
 
-def test_a_table_needs_its_labels_named_and_filled(tmp_path):
-    files = table(id=range(4), truth=[1, 0, "", 0], old=[1, 0, 0, 0], new=[1, 1, 0, 0])
+def test_na_is_a_gap_among_numbers_and_a_class_among_words(tmp_path):
+    options = {"statistic": "macro_f1", "label_column": "truth"}
+    files = table(id=range(5), truth=[1, 0, 1, 0, 1], m=[1, 0, 1, 0, "NA"])
+    assert "`missing`" in refusal(read_scores, tmp_path, files, **options).detail
+    assert read_scores(tmp_path, files, missing="drop", **options).systems[0].estimate == 1
+    files = table(id=range(3), truth=["born_in", "NA", "NA"], m=["born_in", "NA", "born_in"])
+    assert read_scores(tmp_path, files, **options).systems[0].estimate == close(2 / 3)
+
+
+@pytest.mark.parametrize("gap", ["", "NaN"])
+def test_a_table_needs_its_labels_named_and_filled(tmp_path, gap):
+    files = table(id=range(4), truth=[1, 0, gap, 0], old=[1, 0, 0, 0], new=[1, 1, 0, 0])
     assert "'truth'" in refusal(read_scores, tmp_path, files, statistic="f1", label_column="truth").detail
     files = table(model=["m"] * 4, id=range(4), score=[1, 0, 0, 1])
     assert "label_column" in refusal(read_scores, tmp_path, files, statistic="f1").detail

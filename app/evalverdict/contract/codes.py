@@ -57,6 +57,7 @@ WarningCode = Literal[
     "undefined_resamples",
     "unequal_clusters",
     "unequal_curves",
+    "unknown_classes",
     "unequal_noise",
     "unequal_scales",
     "unequal_task_mix",

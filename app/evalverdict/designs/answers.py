@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from evalverdict.contract.refusal import Refusal
+from evalverdict.contract.results import Caveat, caveat
 from evalverdict.contract.statistics import OF_TEXTS
-from evalverdict.contract.text import listing, quoted
+from evalverdict.contract.text import counted, folded, listing, quoted
 from evalverdict.designs.ids import Vocabulary
 from evalverdict.designs.scores import Scores
 from evalverdict.stats.numerics import Flags, Floats, Ints
@@ -54,14 +56,36 @@ class Answers:
         names = self.names.ids()
         return listing(sorted(names[code] for code in np.unique(codes[codes != UNKNOWN]).tolist()))
 
-    def check_same_classes(self, statistic: str, pointer: str) -> None:
-        """Refuses classes that are written in another way than the labels, as "yes" is against 1."""
-        if statistic in OF_TEXTS or self.predicted is None or not (given := self.predicted != UNKNOWN).any():
-            return
+    @cached_property
+    def _strays(self) -> Ints:
+        """The predictions that are none of the labels' classes. Open answers have no such thing."""
+        if self.predicted is None:
+            return np.empty(0, np.intp)
+        given = self.predicted != UNKNOWN
         is_class = np.bincount(self.true[given], minlength=len(self.names)) > 0
-        if 1 < is_class.sum() <= given.sum() / _ROWS_A_CLASS and not is_class[self.predicted[given]].any():
-            cause = f"Has none of the labels' classes ({self.listed(self.true)}), but {self.listed(self.predicted)}"
+        has_classes = 1 < is_class.sum() <= given.sum() / _ROWS_A_CLASS
+        return np.compress(given & ~is_class[self.predicted] & has_classes, self.predicted)
+
+    def check_same_classes(self, statistic: str, pointer: str) -> None:
+        """Refuses classes that are all written in another way than the labels, as "yes" is against 1."""
+        if statistic not in OF_TEXTS and 0 < len(self._strays) == np.count_nonzero(self.predicted != UNKNOWN):
+            cause = f"Has none of the labels' classes ({self.listed(self.true)}), but {self.listed(self._strays)}"
             raise Refusal.at(pointer, f"{cause}; write both alike")
+
+    def class_caveats(self) -> list[Caveat]:
+        if not len(self._strays):
+            return []
+        names = self.names.ids()
+        classes, strays = (
+            {folded(names[code]).rstrip(".") for code in set(each.tolist())} for each in (self.true, self._strays)
+        )
+        misspelt = not classes.isdisjoint(strays)
+        message = (
+            f"No label has the class of {counted(len(self._strays), 'prediction')} ({self.listed(self._strays)}). "
+            "They count as wrong, and each such class adds an F1 of 0 to macro-F1. "
+        )
+        fix = "Spell them as the labels are spelt." if misspelt else "Check that this is meant."
+        return [caveat("unknown_classes", message + fix, doubt=misspelt)]
 
 
 def answers_of(

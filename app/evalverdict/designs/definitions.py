@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from evalverdict.contract.refusal import Refusal
-from evalverdict.contract.statistics import QUANTILES, ItemStatistic, StatisticRules
+from evalverdict.contract.statistics import OF_ONE_CLASS, QUANTILES, ItemStatistic, StatisticRules
 from evalverdict.contract.text import quoted
 from evalverdict.designs.answers import Answers
 from evalverdict.stats.numerics import Flags, Floats, Ints
@@ -50,7 +50,7 @@ def definition_of(rules: StatisticRules, scores: Floats, answers: Answers | None
     if name in _OF_TEXTS:
         texts, (lines, line_of) = answers.names.ids(), np.unique([predicted, true], axis=1, return_inverse=True)
         counts = _OF_TEXTS[name].count((texts[text], texts[reference]) for text, reference in lines.T.tolist())
-        return lambda rows: _OF_TEXTS[name](counts[line_of[rows]])
+        return lambda rows: _OF_TEXTS[name](own) if (own := counts[line_of[rows]])[:, 0].any() else None
     if name in _OF_ONE_CLASS:
         code = _positive_class(rules, answers)
         given, held = (predicted == code).astype(np.intp), (true == code).astype(np.intp)
@@ -62,11 +62,9 @@ def definition_of(rules: StatisticRules, scores: Floats, answers: Answers | None
 def why_undefined(rules: StatisticRules) -> str:
     """What a statistic needs of the labels."""
     positive = f"the positive label {quoted(_positive_label(rules))}"
-    needs = (
-        "two classes"
-        if rules.statistic is ItemStatistic.MCC
-        else positive + " and another" * (rules.statistic in _OF_RANKINGS)
-    )
+    needs = positive + " and another" * (rules.statistic in _OF_RANKINGS)
+    if rules.statistic not in OF_ONE_CLASS:
+        needs = "some text" if rules.statistic in _OF_TEXTS else "two classes"
     return f"{rules.statistic_in_words} is undefined unless the labels have {needs}"
 
 

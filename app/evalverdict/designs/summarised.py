@@ -206,7 +206,7 @@ def with_statistic(system: System, rules: StatisticRules, pointer: str) -> Syste
         return found
     assert system.answers is not None
     if definition(np.arange(system.n_scores)) is None:
-        fix = "set `positive_label`, or add items" if rules.statistic in OF_ONE_CLASS else "add items of another class"
+        fix = "set `positive_label`, or add items" if rules.statistic in OF_ONE_CLASS else "check them, or add items"
         where = f"and they have {system.answers.listed(system.answers.true)}; {fix}"
     elif system.stratified:
         lacking = min(_task_weights(system).keys() - _of_tasks(system, rules, definition).keys())

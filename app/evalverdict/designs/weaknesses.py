@@ -4,6 +4,7 @@ import numpy as np
 
 from evalverdict.contract import caveats
 from evalverdict.contract.results import Caveat, caveat
+from evalverdict.contract.statistics import OF_TEXTS
 from evalverdict.contract.text import listing
 from evalverdict.designs.definitions import why_undefined
 from evalverdict.designs.label_weaknesses import label_caveats
@@ -42,6 +43,8 @@ def design_caveats(system: System) -> list[Caveat]:
     if isinstance(system, Summarised) and (lacking := system.item_set.of_tasks.keys() - system.of_tasks.keys()):
         message = f"{why_undefined(system.rules)}, so the task {listing(sorted(lacking))} has no result of its own."
         warnings.append(caveat("undefined", f"{message} Add items there."))
+    if system.answers and not (isinstance(system, Summarised) and system.rules.statistic in OF_TEXTS):
+        warnings += system.answers.class_caveats()
     if system.n_replicates == 1:
         message = "With one replicate the result holds for that example set alone. Use at least 3, and better 5."
         warnings.append(caveat("single_replicate", message))
@@ -49,7 +52,9 @@ def design_caveats(system: System) -> list[Caveat]:
 
 
 def shared_design_caveats(systems: list[System]) -> list[Caveat]:
-    return list({warning.code: warning for system in systems for warning in design_caveats(system)}.values())
+    """One warning of each code, which is a doubt if any system's is."""
+    warnings = sorted((each for system in systems for each in design_caveats(system)), key=lambda each: each.doubt)
+    return list({warning.code: warning for warning in warnings}.values())
 
 
 def few_replicates(*degrees: float) -> list[Caveat]:

@@ -113,9 +113,11 @@ def bootstrap_interval(request: BootstrapRequest, function: Function | None = No
         elif bounds is not None:
             sides = enumerate(map(resampled, statistics))
             bounds = hull(of_unpaired([(own.estimate, by_default(part, own)) for part, own in sides]), found)
+    answers = (each.answers for own in systems for each in own if each.answers and request.statistic not in OF_TEXTS)
     return BootstrapResult(
         method=method,
-        warnings=_caveats(request, found, statistic.units, bounds),
+        warnings=_caveats(request, found, statistic.units, bounds)
+        + [w for each in answers for w in each.class_caveats()],
         estimate=found.estimate,
         standard_error=found.standard_error,
         interval=interval_of(bounds, request.confidence),

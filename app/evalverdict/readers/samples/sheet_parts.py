@@ -91,7 +91,7 @@ def _read(sheet: Sheet, ids: pl.DataFrame, column: str) -> tuple[pl.DataFrame, F
         return ids, _scores(sheet, column)
     if label == column:
         raise Refusal.at("/label_column", "Is the judged column; set `metric` to the predictions")
-    labels = as_answers(roles.filled(table, label), options, meaning).alias(LABELS)
+    labels = roles.filled(table, label, as_answers(table.frame[label], options, meaning)).alias(LABELS)
     if not (options.predicts or meaning.statistic):
         return ids.with_columns(labels), _scores(sheet, column)
     predictions = as_answers(table.frame[column], options, meaning).alias(PREDICTIONS)

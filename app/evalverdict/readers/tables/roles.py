@@ -125,8 +125,8 @@ def seeds(cells: pl.Series) -> pl.Series:
     return cells.str.replace(r"^(-?\d+)[.,]0+$", "$1")
 
 
-def filled(table: Table, column: str) -> pl.Series:
-    cells = table.frame[column]
+def filled(table: Table, column: str, as_read: pl.Series | None = None) -> pl.Series:
+    cells = table.frame[column] if as_read is None else as_read
     if cells.null_count():
         fix = "Name a column that every sample has" if table.log else "Fill it in, or remove the row"
         raise table.fault_at(cells.is_null(), f"has nothing in column {quoted(column.strip())}. {fix}")
