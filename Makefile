@@ -41,11 +41,12 @@ generate: openapi
 calibrate: .venv/dev
 	$(BIN)/python -m calibration $(STUDIES)
 
-# Needs wrk. TABLE, RUNS, REFERENCES and BATTLES name real inputs: see docs/performance.md.
+# Needs wrk. TABLE, RUNS, REFERENCES, BATTLES and TRANSLATIONS name real inputs: see docs/performance.md.
 bench: .venv/dev .venv/evalstats .venv/rliable
 	$(BIN)/python -m benchmarks.speed $(if $(TABLE),--table '$(TABLE)') \
 		$(if $(RUNS),--runs '$(RUNS)') $(if $(REFERENCES),--references '$(REFERENCES)') \
-		$(if $(BATTLES),--battles '$(BATTLES)') > docs/performance/speed.md
+		$(if $(BATTLES),--battles '$(BATTLES)') \
+		$(if $(TRANSLATIONS),--translations '$(TRANSLATIONS)') > docs/performance/speed.md
 	$(BIN)/python -m benchmarks.scaling > docs/performance/scaling.md
 
 load: .venv/dev

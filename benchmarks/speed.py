@@ -14,7 +14,7 @@ import httpx
 import numpy as np
 from scipy import stats
 
-from benchmarks import battles, suites
+from benchmarks import battles, item_statistics, suites
 from benchmarks.routes import EXAMPLES
 from benchmarks.service import Service, running
 from benchmarks.timing import duration, heading, median_seconds, post, poster, report, report_at_most, row, taking_turns
@@ -143,10 +143,21 @@ def main() -> None:
     parser.add_argument("--runs", type=Path, help="CSV with task, method, seed and score; else a simulated one")
     parser.add_argument("--references", type=Path, help="JSON with the low and the high score of each task of --runs")
     parser.add_argument("--battles", type=Path, help="CSV with prompt, left, right and winner; else a simulated one")
+    parser.add_argument("--translations", type=Path, help="folder with reference.txt and two systems' .txt files")
     parser.add_argument(
         "--only",
         nargs="*",
-        default=["verdicts", "batches", "resampling", "leaderboard", "suites", "million", "battles", "queue"],
+        default=[
+            "verdicts",
+            "batches",
+            "resampling",
+            "leaderboard",
+            "suites",
+            "million",
+            "battles",
+            "queue",
+            "statistics",
+        ],
     )
     options, rng = parser.parse_args(), np.random.default_rng(0)
     with (
@@ -167,6 +178,7 @@ def main() -> None:
             "million": lambda: million(plain, rng),
             "battles": lambda: battles.both(client, options.battles, rng),
             "queue": lambda: queue(client),
+            "statistics": lambda: item_statistics.everything(client, options.translations, rng),
         }
         heading("Speed", "work", "ours", "baseline", "ratio", "target")
         for part in options.only:

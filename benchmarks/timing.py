@@ -63,6 +63,6 @@ def report(work: str, ours: float, baseline: float, target: float | None, show=d
     row(work, show(ours), show(baseline), f"{ratio:.{2 if ratio < 1 else 1}f}x", met)
 
 
-def report_at_most(work: str, ours: float, baseline: float, times: float) -> None:
-    met = f"at most {times}x the time, {'met' if ours <= times * baseline else 'MISSED'}"
-    row(work, duration(ours), duration(baseline), f"{ours / baseline:.1f}x the time", met)
+def report_at_most(work: str, ours: float, baseline: float, times: float, of: str = "the time", show=duration) -> None:
+    met = f"at most {times}x {of}, {'met' if ours <= times * baseline else 'MISSED'}"
+    row(work, show(ours), show(baseline), f"{ours / baseline:.1f}x {of}", met)

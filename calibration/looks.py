@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from calibration import classifiers, tails
 from calibration.figures import Figure, rate
 from calibration.study import seeded
 from evalverdict import Verdict, compare, judge_suite
@@ -77,6 +78,16 @@ def _suite(rng: np.random.Generator, scores: str, gain: float, tasks: int, aggre
     )
 
 
+def _classifiers(rng: np.random.Generator, statistic: str, gain: float) -> Look:
+    sides = classifiers.drawn(rng, 30 * LOOKS, statistic, "ordinary" if gain else "equal")
+    return _on_items(sides, 30, statistic=statistic)
+
+
+def _tail(rng: np.random.Generator, design: str, gain: float) -> Look:
+    sides = tails.latencies(rng, 30 * LOOKS, design if gain else f"{design}, equal")
+    return _on_items(sides, 30, statistic="quantile", quantile=0.9, paired=design == "paired")
+
+
 _ANY, _UNBOUNDED = ("normal", "skewed", "0/1", "rare"), ("normal", "skewed")
 _DESIGNS = {
     "Unbounded scores": (partial(_items, kind="plain"), (*_UNBOUNDED, "rare, unbounded")),
@@ -89,6 +100,8 @@ _DESIGNS = {
     "Unpaired suite of 3 tasks": (partial(_suite, tasks=3), _UNBOUNDED),
     "Unpaired suite of 12 tasks": (partial(_suite, tasks=12), ("skewed",)),
     "Its interquartile mean": (partial(_suite, tasks=12, aggregate="interquartile_mean"), ("skewed",)),
+    "Classifiers": (_classifiers, ("macro_f1", "auc")),
+    "p90": (_tail, ("paired", "unpaired")),
 }
 
 

@@ -13,12 +13,10 @@ from scipy import special
 from evalverdict.contract.results import Interval, Result
 
 Z = float(special.ndtri(0.975))
-WIDEST = 1.25
-"""Times the ideal width, on ordinary data."""
 Setting = dict[str, Any]
 # These say nothing about whether the interval holds the truth.
 _UNRELATED_WARNINGS = {"few_disagreements", "clusters_weigh_alike"}
-_UNRELATED_WARNINGS |= {"task_regressed", "averages_disagree", "judge_disagrees", "position_bias"}
+_UNRELATED_WARNINGS |= {"task_regressed", "averages_disagree", "judge_disagrees", "position_bias", "unknown_classes"}
 
 
 class Answer(NamedTuple):
@@ -124,7 +122,9 @@ class Study:
     settings: list[Setting]
     """The first key is the size, which the plot runs along."""
     ordinary: Callable[[Setting], bool]
-    """The settings in which warnings should stay quiet, and intervals be no wider than `WIDEST`."""
+    """The settings in which warnings should stay quiet, and intervals be no wider than `most_width`."""
+    most_width: float = 1.25
+    """Times the ideal width."""
     why_wide: str = ""
     """The reason, if they are wider there."""
     count: Callable[..., Outcomes] | None = None

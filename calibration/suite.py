@@ -7,8 +7,10 @@ from calibration import (
     battles,
     boards,
     bootstraps,
+    classifiers,
     continuous,
     counts,
+    folds,
     games,
     hanna,
     histories,
@@ -21,6 +23,8 @@ from calibration import (
     queues,
     relative,
     suites,
+    tails,
+    texts,
 )
 from calibration.figures import Figure
 from evalverdict.stats.mcnemar import ExactMcNemar, ScoreMcNemar
@@ -28,7 +32,21 @@ from evalverdict.stats.two_proportions import FisherExact, PooledZ
 
 STUDIES = {
     study.name: study
-    for module in (counts, items, continuous, relative, bootstraps, boards, suites, games, judges, battles)
+    for module in (
+        counts,
+        items,
+        continuous,
+        relative,
+        bootstraps,
+        boards,
+        suites,
+        games,
+        judges,
+        battles,
+        classifiers,
+        tails,
+        texts,
+    )
     for study in module.STUDIES
 }
 # Each takes the share of the full number of trials to run.
@@ -41,6 +59,8 @@ SECTIONS: dict[str, list[Callable[[float], list[Figure]]]] = {
     "Rank ranges": [partial(boards.rank_ranges, *setting) for setting in ((100, 0), (1000, 0), (1000, 0.1))],
     hanna.TITLE: hanna.TASKS,
     "Ranks and biases in battles": battles.PROMISES,
+    "False positives of BLEU": texts.TASKS,
+    folds.TITLE: folds.TASKS,
     "Repeated looks": [
         partial(loops.looks_at_seeds, "normal", False),
         *(partial(loops.looks_at_seeds, metric, True) for metric in ("normal", "skewed", "coarse", "one side skewed")),

@@ -11,7 +11,7 @@ from calibration.figures import Figure
 from calibration.markup import promise, section, table
 from calibration.page import SUMMARY_SECTIONS
 from calibration.saved import load, path_of
-from calibration.study import WIDEST, Cell, Rates, Study
+from calibration.study import Cell, Rates, Study
 from calibration.suite import SECTIONS, STUDIES
 
 _INTRODUCTION = """# Calibration: the full tables
@@ -29,8 +29,8 @@ Where a cell has two figures, ours comes first and the textbook's is in brackets
 
 ## Ordinary data
 
-On ordinary data, warnings should be rare, and an interval should be at most 1.25 times the ideal width. The ideal is a
-normal interval that knows the estimate's true SD.
+On ordinary data, warnings should be rare, and an interval should be at most 1.25 times the ideal width. For comparisons
+of classifiers, quantiles and texts the limit is 1.15. The ideal is a normal interval that knows the estimate's true SD.
 
 | kind of data | what counts as ordinary |
 | --- | --- |
@@ -42,6 +42,8 @@ normal interval that knows the estimate's true SD.
 | weights | a log SD of 0.5 |
 | judges | 100 or more labels |
 | battles | 50 or more prompts |
+| classifiers and texts | 300 items, without rare classes or near-perfect systems |
+| quantiles | 300 lognormal scores, up to p95 |
 
 Unequal clusters have lognormal sizes: of 20, the largest is 50 times the smallest. A set of 50 such clusters always
 gets a warning.
@@ -55,12 +57,12 @@ _COSTS = """
 
 False positives are the worst over the settings with no true difference, and power is the mean over the others. A
 textbook method that does not cover gets its extra power from its extra false positives. The first two widths are
-medians over all settings. The last column has the worst width on ordinary data, against the limit of 1.25.
+medians over all settings. The last column has the worst width on ordinary data, against its limit.
 """
 _WIDE = """
 ## Why some intervals are wider
 
-These are over 1.25 times the ideal width on some ordinary data. A width of 1.5 is like needing 2.25 times the data.
+These are wider than their limit on some ordinary data. A width of 1.5 is like needing 2.25 times the data.
 """
 _MISSES = """
 ## Misses that no warning catches
@@ -113,6 +115,18 @@ The textbook here is our own interval without `clusters`. Each system's strength
 of `prompt_sd`, and the best is `spread` ahead of the worst. Both are in log odds, of which 1 is 174 rating points.
 `ties` is their share between equal systems. Each row is the interval of one system's rating.
 """
+_STATISTICS = """
+## Statistics
+
+A comparison of classifiers or texts adds [a term](methods.md#statistics-of-items) to its variance, for the mistakes
+that were not drawn. The textbook is the jackknife without it, which for AUC is DeLong's method. The term costs most
+where a class is rare or the systems seldom differ. These rows have 300 items, and calibration/classifiers.py defines
+each `kind`. A rare class has 3 to 6% of the items.
+"""
+_QUANTILES = """
+Next are quantiles of lognormal latencies, whose logs have a correlation of 0.7 when paired. In the "slow tail", 8% of
+the candidate's are five times as slow.
+"""
 _LEAST_POWER = {("sets", 3, 0.05): 0.8, ("clusters", 20, 0.7): 0.7}
 _NOTES = {
     "Plans": "True power is enumerated for the exact McNemar test, the pooled z-test and Fisher's test, and is "
@@ -127,9 +141,14 @@ _NOTES = {
     "or one seed on every task. There are 1,000 loops without a true difference, and 200 with a gain.\n\n"
     "The baseline is steady, and only the candidate has a long tail, which is the hardest case. Skewed scores are "
     "lognormal, and their logs have a standard deviation of 1. Rare ones are perfect one time in 20, and else 0. "
-    "The gain is one standard deviation of the candidate, or 10 points on 0/1 scores that start at 90%.\n\n"
+    "The gain is one standard deviation of the candidate, or 10 points on 0/1 scores that start at 90%. A look at "
+    "a classifier or a quantile adds 30 items, drawn as in [the studies of statistics](#statistics).\n\n"
     "No test can allow for an outcome that it has not seen and whose size has no bound. So where scores can be "
     "anything and a rare one decides the mean, first look when you have seen several such.",
+    "False positives of BLEU": "Two made-up systems translate 300 lines, and a coin decides which of each line's two "
+    "translations goes to which.",
+    "Cross-validation": "False verdicts on 1,000 data sets of 200 rows and two classes. Both sides use the same "
+    "scikit-learn classifier, each on its own five features. All features are alike, so the sides are equally good.",
     "Giving up on items": "A loop adds 10 right-or-wrong items at a time, with `max_n` 400 and `futility` 0.1. The "
     "baseline scores 64%. The loop gives up only after a quarter of `max_n`.",
     "Noise that is out of date": "One look at 6 unpaired, normal runs a side.",
@@ -182,7 +201,7 @@ def _costs(study: Study, cells: list[Cell]) -> Iterator[object]:
     yield f"{np.nanmedian([_width(cell.ours, cell.textbook.width) for cell in cells]):.2f}"
     yield f"{np.nanmedian([cell.times_ideal for cell in cells]):.2f}"
     widest = study.widest(cells).times_ideal
-    yield f"{widest:.2f}: {'met' if widest <= WIDEST else '**not met**'}"
+    yield f"{widest:.2f}: {'met' if widest <= study.most_width else '**not met**'}"
 
 
 def _power(cell: Cell, axes: tuple[str, ...]) -> str:
@@ -245,7 +264,7 @@ def tables_text(folder: Path) -> str:
             (
                 (study.name, _where(widest), study.why_wide or "**unexplained**")
                 for study, each in measured
-                if (widest := study.widest(each)).times_ideal > WIDEST
+                if (widest := study.widest(each)).times_ideal > study.most_width
             ),
         ),
         _MISSES,
@@ -272,6 +291,28 @@ def tables_text(folder: Path) -> str:
         _coverage_table(cells["Judge: pass rate"], "labels", "judge", rate=0.95),
         _BATTLES,
         _coverage_table(cells["Battles: rating"], "battles", "systems", "prompts", "prompt_sd", "ties", "spread"),
+        _STATISTICS,
+        _coverage_table(
+            [
+                cell
+                for cell in cells["Classifiers: comparison"] + cells["Texts: comparison"]
+                if cell.setting["kind"] in {"ordinary", "rare classes", "near-perfect"}
+            ],
+            "statistic",
+            "kind",
+            items=300,
+        ),
+        _QUANTILES,
+        _coverage_table(
+            [
+                cell
+                for cell in cells["Quantiles: comparison"]
+                if cell.setting["design"] in {"unpaired", "paired", "slow tail"}
+            ],
+            "items",
+            "quantile",
+            "design",
+        ),
     ]
     parts += [
         section(title, _NOTES.get(title, ""), saved[title].rows) for title in sections if title not in SUMMARY_SECTIONS

@@ -72,6 +72,12 @@ def test_a_curve_that_stops_short_of_the_step_stops_an_adoption():
     assert ask("verdicts", **with_steps({"at_step": 2500}, short)).next_step.action == "adopt"
 
 
+@pytest.mark.parametrize(("tail", "action"), [([None] * 5, "stop"), ([], "adopt")])
+def test_nulls_that_may_stand_for_nan_stop_an_adoption_and_early_stopping_does_not(tail, action):
+    first, *others = (AFTER + 20).tolist()
+    assert verdict(BEFORE, [first[:-5] + tail, *others]).next_step.action == action
+
+
 def test_a_suite_takes_curves():
     fields = hypothesis(BEFORE.tolist(), AFTER.tolist(), {"reduce": "mean"})
     fields |= {

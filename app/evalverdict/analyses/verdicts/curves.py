@@ -23,6 +23,7 @@ class Curve(NamedTuple):
     n_not_finite: int
     last_step: float
     """Where it ended, before any cut."""
+    ends_in_gap: bool
 
     def smoothed(self, window: int) -> tuple[Floats, Floats]:
         """The mean of each `window` neighbouring points, at the step of the last of them."""
@@ -72,7 +73,8 @@ def read_curve(points: Any, steps: Any, spec: MetricSpec, run: str) -> Curve:
     finite = kept & (np.abs(values) <= MAX_MAGNITUDE)
     last = int(np.flatnonzero(kept)[-1]) if kept.any() else None
     ending = "null" if not given.any() else None if last is None or finite[last] else f"{values[last]:g}"
-    return Curve(at[finite], values[finite], ending, int((kept & ~finite).sum()), float(at[given].max(initial=-np.inf)))
+    last_step = float(at[given].max(initial=-np.inf))
+    return Curve(at[finite], values[finite], ending, int((kept & ~finite).sum()), last_step, not given[-1:].all())
 
 
 def _steps(given: Any, count: int, spec: MetricSpec, pointer: str) -> Floats:
@@ -98,9 +100,11 @@ def curve_caveats(curves: Sequence[Curve], spec: MetricSpec) -> list[Caveat]:
         )
         warnings.append(caveat("incomplete_metrics", message))
     ends = [curve.last_step if spec.at_step is None else min(curve.last_step, spec.at_step) for curve in curves]
-    if min(ends) < max(ends):
-        message = f"The curves of {name} end at steps from {number(min(ends), 12)} to {number(max(ends), 12)}."
-        doubt = any(curve.falls_short(spec) for curve in curves)
+    if min(ends) < (longest := max(ends)):
+        message = f"The curves of {name} end at steps from {number(min(ends), 12)} to {number(longest, 12)}."
+        # JavaScript writes NaN as null, so a curve that alone trails off in nulls may have diverged.
+        shorter = (curve for curve, end in zip(curves, ends, strict=True) if end < longest)
+        doubt = any(curve.ends_in_gap or curve.falls_short(spec) for curve in shorter)
         warnings.append(
             caveat("unequal_curves", f"{message} To compare equal training, set `at_step` to the lowest.", doubt=doubt)
         )
