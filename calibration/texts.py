@@ -14,7 +14,12 @@ from evalverdict.stats.statistics.text_overlap import Bleu, CharacterF
 
 _METRICS = {"bleu": (Bleu, BLEU), "chrf": (CharacterF, CHRF)}
 # Each system's share of wrong words, and the share of lines on which the candidate writes what the baseline does.
-_KINDS = {"ordinary": (0.42, 0.36, 0.1), "near-perfect": (0.01, 0.001, 0.0), "seldom differ": (0.42, 0.05, 0.96)}
+_KINDS = {
+    "ordinary": (0.42, 0.36, 0.1),
+    "near-perfect": (0.01, 0.001, 0.0),
+    "seldom differ": (0.42, 0.05, 0.96),
+    "poor, and seldom mended": (0.8, 0.05, 0.98),
+}
 _POOL, _WORDS = 4000, 2000
 
 

@@ -42,7 +42,7 @@ def test_a_method_covers_or_warns(name):
 # Their other tasks promise nothing, and tests/calibration/test_loops.py checks what the docs say of them.
 FIRST_TASKS = {"An expensive loop": 3, "Changes to the loop": 0, "Where the loop loses": 0, "Unequal groups": 0}
 FIRST_TASKS |= {"One change that does nothing": 3, "A nightly dashboard": 1, hanna.TITLE: 0}
-FIRST_TASKS |= {"Other queues": 0, "False verdicts in a queue": 3}
+FIRST_TASKS |= {"Other queues": 0, "False verdicts in a queue": 3, "Cross-validation": 3, "False positives of BLEU": 1}
 TASKS = [(title, task) for title, tasks in SECTIONS.items() for task in tasks[: FIRST_TASKS.get(title)]]
 
 

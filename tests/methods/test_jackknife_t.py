@@ -116,6 +116,16 @@ def test_a_few_mended_mistakes_are_no_gain(name, mended):
     assert (found.verdict, found.interval.low < 0 < found.interval.high) == ("noise", True)
 
 
+@pytest.mark.parametrize("name", ["bleu", "chrf"])
+def test_poor_systems_that_agree_on_every_line_could_differ_on_the_next(name):
+    # One line in 25 is mended, which 50 lines miss 13% of the time.
+    references, poor = answers(name, 1000, errors=(0.7,))
+    gain = STATISTICS[name](references, np.where(np.arange(1000) % 25, poor, references)) - STATISTICS[name](
+        references, poor
+    )
+    assert compare(**sides(name, references[:50], poor[:50], poor[:50])).interval.high > gain
+
+
 def test_a_perfect_system_on_few_positives_is_not_known_to_be_perfect():
     labels = 1 * (np.arange(200) < 20)
     found = ask("intervals/mean", predictions=labels, labels=labels, statistic="recall")

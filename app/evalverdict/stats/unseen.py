@@ -20,5 +20,5 @@ class Mistakes(NamedTuple):
 
     def unseen_error(self, seen_error: Numeric, differing: Numeric = 0, units: int = 1) -> Numeric:
         """The error of three mistakes, fading as mistakes are seen, or as texts are seen `differing` in the `units`."""
-        seen = np.maximum((seen_error / np.maximum(self.step, 1e-9 * seen_error + TINIEST)) ** 2, differing)
+        seen = np.maximum((seen_error / np.maximum(self.step, 1e-9 * seen_error + TINIEST)) ** 2, differing / 2)
         return self.step * np.sqrt(_MISTAKES * self.room * _HALF_LIFE / (_HALF_LIFE + seen) * (1 - differing / units))

@@ -40,9 +40,9 @@ class OfLines(RowStatistic):
 
     @property
     def step(self) -> float:
-        # A line counts by its length, and one that goes wrong is likelier to matter if it is long.
+        # A line may go from all wrong to all right. It counts by its length, and a long one is likelier to matter.
         lengths = np.maximum(self._counts[:, 0], 1)
-        return max(self.value, 1.0) * float((lengths**2).sum() / lengths.sum() ** 2)
+        return self.limits[1] * float((lengths**2).sum() / lengths.sum() ** 2)
 
 
 class Bleu(OfLines):
