@@ -12,7 +12,7 @@ ANNOUNCED = (
     " sequential has another default than False",
     " direction has another default than higher_is_better",
     "/v1/intervals/bootstrap method has another default than percentile",
-    "/v1/simulations/items systems changed its required fields",
+    "/v1/simulations/items 200 systems changed its required fields",
 )
 
 
