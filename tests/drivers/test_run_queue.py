@@ -238,6 +238,12 @@ def test_curves_are_logged_whole_and_resumed(log):
     assert drive(pytest.fail, log=log, reduce="best") == state
 
 
+def test_a_stored_log_of_curves_still_opens(log):
+    shutil.copy(SAMPLE.with_stem("queue-log-1-curves"), log)
+    state = drive(pytest.fail, hypotheses=["no-warmup", "wider"], log=log, reduce="best")
+    assert (state.adopted, state.values) == (["wider"], [run["metrics"]["loss"][1] for run in lines_of(log)])
+
+
 def test_a_list_that_an_earlier_release_logged_as_failed_stays_failed(log):
     first, *others = lines_of(SAMPLE)
     failed = {"hypothesis_id": None, "base": None, "seed": 99, "metrics": {"loss": [1, 2]}, "terminal": "error: a list"}
