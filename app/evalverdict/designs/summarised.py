@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
@@ -245,12 +245,8 @@ def _summarised(system: System, rules: StatisticRules, definition: Definition) -
             parts += [(weight * own, part) for own, part in tasks[name].parts]
     else:
         # Each replicate may be a model of its own, whose scores cannot be ranked among another's.
-        pooled = system.replicates is None or rules.statistic in QUANTILES
-        groups = (
-            [np.arange(system.n_scores)]
-            if pooled or not system.replicates
-            else Clusters(system.replicates.of_score).split()
-        )
+        replicates = None if rules.statistic in QUANTILES else system.replicates
+        groups = [np.arange(system.n_scores)] if replicates is None else Clusters(replicates.of_score).split()
         for rows in groups:
             if (part := definition(rows)) is None:
                 return None
@@ -263,9 +259,10 @@ def _summarised(system: System, rules: StatisticRules, definition: Definition) -
         scores = (
             math.fsum(weight * part.value for weight, part in parts) + math.sqrt(n * (n - 1)) * samples * influences
         )
-    own = {name: getattr(replace(system, scores=scores), name) for name in System.__dataclass_fields__}
+    own = {each.name: getattr(system, each.name) for each in fields(System) if each.name != "scores"}
     return Summarised(
         **own,
+        scores=scores,
         source=system,
         rules=rules,
         definition=definition,

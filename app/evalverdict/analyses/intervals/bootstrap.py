@@ -12,7 +12,7 @@ from evalverdict.contract.caveats import too_few
 from evalverdict.contract.fields import Confidence, PositiveCount, Seed
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.results import Caveat, Interval, Result, caveat, interval_of
-from evalverdict.contract.statistics import OF_TEXTS, ItemStatistic
+from evalverdict.contract.statistics import OF_TEXTS, QUANTILES, ItemStatistic
 from evalverdict.designs.definitions import why_undefined
 from evalverdict.designs.rules import text_seconds
 from evalverdict.stats.bootstrap import Apart, Bootstrap, Kept, Resampled, bootstrap
@@ -43,7 +43,7 @@ class BootstrapRequest(BootstrapData):
 
     @property
     def of_quantile(self) -> bool:
-        return self.statistic in {Statistic.MEDIAN, Statistic.QUANTILE}
+        return self.statistic in QUANTILES
 
     def workload(self) -> Workload:
         seconds = sum(map(self._seconds, self.apart()))
@@ -64,7 +64,7 @@ class BootstrapRequest(BootstrapData):
         if isinstance(statistic, SumStatistic):
             draws = min(statistic.units, FEW_VALUES * statistic.distinct())
             return 1e-7 * n + self.resamples * (5e-8 + 6e-10 * draws * (1 + len(statistic.columns)))
-        by_moments = self.method is BootstrapMethod.AUTO and data.shared_rules() is None
+        by_moments = self.method is BootstrapMethod.AUTO and not data.is_shared
         passes = self.resamples + statistic.units * (
             bool(data.clusters) and (by_moments or self.method is BootstrapMethod.BCA)
         )
@@ -126,13 +126,13 @@ def bootstrap_interval(request: BootstrapRequest, function: Function | None = No
 
 def _caveats(request: BootstrapRequest, found: Bootstrap, units: int, bounds: Bounds | None) -> list[Caveat]:
     column = NEEDS.get(request.statistic, "scores")
-    if found.estimate is None and (rules := request.shared_rules()):
-        return [caveat("undefined", f"{why_undefined(rules)}. Check `labels`, or add items.")]
+    if found.estimate is None and request.is_shared:
+        return [caveat("undefined", f"{why_undefined(request.shared_rules())}. Check `labels`, or add items.")]
     if found.estimate is None:
         return [caveat("undefined", f"The statistic divides by zero on these data. Check `{column}`.")]
     noun = "scores" if request.clusters is None else "clusters"
     warnings = [too_few(f"2 {noun}")] if units < 2 else []
-    if found.bounds is not None and bounds is None and (request.shared_rules() or not found.constant):
+    if found.bounds is not None and bounds is None and (request.is_shared or not found.constant):
         warnings.append(caveat("too_few", f"So few {noun} give this statistic no bound on one side. Add more."))
     elif units < 20:
         warnings.append(caveat("small_sample", f"Under 20 {noun} a bootstrap interval can be too narrow. Add more."))

@@ -30,9 +30,9 @@ def widened(
         return None
     if data is not None and data.statistic in OF_MEANS:
         return hull(_of_mean(systems, alpha), found)
-    if data is not None and (rules := data.shared_rules()):
-        bounds = _of_statistic(systems, rules, alpha)
-        return bounds if rules.statistic in QUANTILES and len(systems) == 1 else hull(bounds, found)
+    if data is not None and data.is_shared:
+        bounds = _of_statistic(systems, data.shared_rules(), alpha)
+        return bounds if data.statistic in QUANTILES and len(systems) == 1 else hull(bounds, found)
     if found.constant or statistic.units < _FEWEST_UNITS:
         return None
     if data is not None and data.groups is not None and np.bincount(data.groups > 0).min() < _FEWEST_IN_A_GROUP:

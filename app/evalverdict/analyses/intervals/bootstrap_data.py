@@ -99,10 +99,13 @@ class BootstrapData(Request):
             for side, rows in ((before, slice(len(before))), (after, slice(-len(after), None)))
         ]
 
-    def shared_rules(self) -> StatisticRules | None:
-        """The statistic as comparisons have it, if they do and it is no mean."""
-        if self.statistic not in (WITH_LABELS | QUANTILES) - MEANS:
-            return None
+    @property
+    def is_shared(self) -> bool:
+        """Whether comparisons have the statistic too, and it is no mean."""
+        return self.statistic in (WITH_LABELS | QUANTILES) - MEANS
+
+    def shared_rules(self) -> StatisticRules:
+        """A shared statistic as comparisons have it. This may read every row, to find the positive class."""
         positive = self.positive_label
         if positive is None and self.statistic in OF_ONE_CLASS and self._classes() == {"0", "100"}:
             positive = 100

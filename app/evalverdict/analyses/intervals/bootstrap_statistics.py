@@ -1,7 +1,7 @@
 """From a bootstrap's columns to its systems, and to a statistic that can be resampled."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 
@@ -67,8 +67,8 @@ def build_statistic(
 def _of_rows(data: BootstrapData, system: System, function: Function | None) -> Callable[[Ints], OfCounts | None]:
     if function is not None:
         return lambda rows: AnyFunction(system.scores[rows], function)
-    if (rules := data.shared_rules()) is None:
+    if not data.is_shared:
         return lambda rows: InterquartileMean(system.scores[rows])
     # Texts are not tokenised until the request's work has been admitted.
-    definition = cache(partial(definition_of, rules, system.scores, system.answers))
+    definition = cache(lambda: definition_of(data.shared_rules(), system.scores, system.answers))
     return lambda rows: definition()(rows)

@@ -13,8 +13,12 @@ _MOST_FOLDS = 20
 
 def are_folds(runs: Sequence[Run]) -> bool:
     """Whether these runs differ in their `fold`. Seeds on one fixed fold are only seeds."""
-    folds = {run.given("fold") for run in runs} - {None}
-    return len(folds) > 1 and len(set(map(str, folds))) > 1
+    return len({str(fold) for run in runs if (fold := run.given("fold")) is not None}) > 1
+
+
+def paired_by(runs: Sequence[Run]) -> str:
+    """The field that pairs these runs."""
+    return "fold" if are_folds(runs) else "seed"
 
 
 def count_folds(runs: Sequence[Run]) -> int:
@@ -33,7 +37,7 @@ def count_folds(runs: Sequence[Run]) -> int:
 
 def keys_of(side: str, runs: Sequence[Run]) -> list[str]:
     """What pairs each run, as text, since 1 and "1" are one id. Refuses a run that has nothing to."""
-    name = "fold" if are_folds(runs) else "seed"
+    name = paired_by(runs)
     given = [run.given(name) for run in runs]
     if None in given:
         message = f"Has no {name} (a string or an integer) to pair it by; give one, or set `paired: false`"
@@ -53,21 +57,15 @@ def _with(key: str, run: Run, name: str) -> str:
 
 def partners(baseline_runs: list[Run], candidate_runs: list[Run]) -> list[int] | None:
     """For each baseline run, the position of the candidate run that it pairs with; None if that is its own position."""
-    seeds, name = (
-        [run.seed for run in baseline_runs],
-        "fold" if are_folds(baseline_runs) or are_folds(candidate_runs) else "seed",
-    )
-    if (
-        name == "seed"
-        and set(map(type, seeds)) == {int}
-        and len(set(seeds)) == len(seeds)
-        and seeds == [r.seed for r in candidate_runs]
-    ):
-        return None
     sides = {"baseline": baseline_runs, "candidate": candidate_runs}
-    if name == "fold" and (plain := next((side for side, runs in sides.items() if not are_folds(runs)), None)):
+    seeded = [side for side, runs in sides.items() if not are_folds(runs)]
+    if len(seeded) == 1:
         message = "Has no folds to pair with the other side's; give each run its `fold`, or set `paired: false`"
-        raise Refusal.at(f"/{plain}", message, "pairing_error")
+        raise Refusal.at(f"/{seeded[0]}", message, "pairing_error")
+    name, seeds = "seed" if seeded else "fold", [run.seed for run in baseline_runs]
+    distinct = set(map(type, seeds)) == {int} and len(set(seeds)) == len(seeds)
+    if seeded and distinct and seeds == [run.seed for run in candidate_runs]:
+        return None
     baseline, candidate = (_positions(side, runs, name) for side, runs in sides.items())
     if baseline.keys() != candidate.keys():
         errors = [

@@ -121,15 +121,16 @@ def check_units(
 
 
 def first_failure(request: VerdictRequest, spec: MetricSpec) -> Failure | None:
-    """The candidate's goes first. Against a target, the baseline's runs do not count."""
-    failure = failure_of("candidate", request.candidate, spec)
-    return failure or (failure_of("baseline", request.baseline, spec) if spec.target is None else None)
+    """The candidate's goes first."""
+    failures = (failure_of(side, runs, spec) for side, runs in reversed(request.judged_sides(spec).items()))
+    return next(filter(None, failures), None)
 
 
 def _evidence(request: VerdictRequest, spec: MetricSpec, order: Callable[[], list[int] | None]) -> Evidence:
     before, after = plain_values(request.baseline, spec.name), plain_values(request.candidate, spec.name)
-    plain = not (spec.target is not None or spec.asks_for_curves) and before is not None and after is not None
-    if before is None or after is None or not plain:
+    may_be_curves = False
+    if before is None or after is None or spec.target is not None or spec.asks_for_curves:
+        may_be_curves = True
         if failure := first_failure(request, spec):
             return failure
         before, after = _baseline_values(request, spec), values_of("candidate", request.candidate, spec)
@@ -138,7 +139,7 @@ def _evidence(request: VerdictRequest, spec: MetricSpec, order: Callable[[], lis
     if request.paired and spec.target is None and (places := order()):
         candidate = candidate._replace(values=[candidate.values[index] for index in places])
     measured = measure(Runs.of(request, spec, baseline, candidate))
-    return measured if plain else with_curves_noted(measured, request, spec)
+    return with_curves_noted(measured, request, spec) if may_be_curves else measured
 
 
 def with_curves_noted(measured: Measurement, request: VerdictRequest, spec: MetricSpec) -> Measurement:

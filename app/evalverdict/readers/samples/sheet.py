@@ -50,9 +50,10 @@ class Sheet:
         self.replicate = self.replicate or self._unnamed_replicate()
         self.taken = {self.system, self.item, self.replicate, *design, *self.tasks}
         selectors = [column for name in options.conditions() for column in names.matching(name, table.frame.columns)]
-        self.of_numbers = self._of_numbers({*self.taken, *selectors})
-        self.of_predictions = self._of_predictions({*self.taken, *selectors})
-        self.candidates = self.of_predictions if options.predicts else [*self.of_numbers, *self.of_predictions]
+        unavailable = {*self.taken, *selectors}
+        predicted = self._of_predictions(unavailable)
+        self.of_numbers = [column for column in self._of_numbers(unavailable) if column not in predicted]
+        self.candidates = predicted if options.predicts else [*self.of_numbers, *predicted]
         self.wide = not table.log and options.layout is Layout.WIDE
 
     def _unnamed_replicate(self) -> str | None:
@@ -82,8 +83,7 @@ class Sheet:
         if table.log:
             # A scorer's words are its scores, and the refusal of those says how to give them values.
             found = found or [column for column in roles.free_columns(table, taken) if table.frame[column].count()]
-        predicted = self._of_predictions(taken)
-        return [column for column in found if not table.meaning(column).corpus and column not in predicted]
+        return [column for column in found if not table.meaning(column).corpus]
 
     def _of_predictions(self, taken: set[str | None]) -> list[str]:
         table, free = self.table, roles.free_columns(self.table, taken)

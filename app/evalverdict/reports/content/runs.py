@@ -1,6 +1,6 @@
 """The report of a verdict on runs."""
 
-from evalverdict.analyses.verdicts.pairing import are_folds, keys_of
+from evalverdict.analyses.verdicts.pairing import keys_of, paired_by
 from evalverdict.analyses.verdicts.runs import VerdictRequest, run_values
 from evalverdict.analyses.verdicts.suites.request import Aggregate, SuiteRequest
 from evalverdict.contract.text import counted, digits_to_tell_apart, number, short
@@ -68,7 +68,7 @@ def _runs(verdict: Verdict, request: VerdictRequest, digits: int) -> Section:
     baseline, candidate = (side[:_MOST_RUNS_DRAWN] for side in values)
     text, worse, grid = "", [], None
     paired = request.paired and request.metric_spec.target is None
-    noun = "fold" if request.folds or are_folds(request.baseline) else "seed"
+    noun = "fold" if request.folds else paired_by(request.baseline)
     if paired:
         gains = [verdict.direction.sign * (after - before) for before, after in zip(*values, strict=True)]
         text = f"The candidate is better on {sum(gain > 0 for gain in gains):,} of {counted(len(gains), noun)}."

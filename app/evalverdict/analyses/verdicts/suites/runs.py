@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from evalverdict.analyses.verdicts.pairing import are_folds, keys_of
+from evalverdict.analyses.verdicts.pairing import keys_of, paired_by
 from evalverdict.analyses.verdicts.records import values_of
 from evalverdict.analyses.verdicts.suites.request import Reference, SuiteRequest, SuiteRun
 from evalverdict.contract.fields import MAX_MAGNITUDE
@@ -61,9 +61,7 @@ class SuiteRuns:
                 raise Refusal.at(f"/{side}", f"Has no run on {names}; run both sides on every task", "pairing_error")
         seed_of = {side: seeds.encode(keys_of(side, runs)) for side, runs in given.items() if request.paired}
         for side, codes in seed_of.items():
-            _check_grid(
-                side, task_of[side] * len(seeds) + codes, tasks, seeds, "fold" if are_folds(given[side]) else "seed"
-            )
+            _check_grid(side, task_of[side] * len(seeds) + codes, tasks, seeds, paired_by(given[side]))
         self.sides = [SuiteSide(side, runs, task_of[side], seed_of.get(side)) for side, runs in given.items()]
 
     def references(self, request: SuiteRequest) -> list[Reference] | None:
