@@ -81,6 +81,13 @@ from .analyses.queues.state import Reign as Reign
 from .analyses.queues.state import advance_queue as advance_queue
 from .analyses.rankings import Gap as Gap
 from .analyses.rankings import Pair as Pair
+from .analyses.series.changes import find_changes as find_changes
+from .analyses.series.request import Series as Series
+from .analyses.series.request import SeriesRequest as SeriesRequest
+from .analyses.series.result import Change as Change
+from .analyses.series.result import SeriesEntry as SeriesEntry
+from .analyses.series.result import SeriesLevel as SeriesLevel
+from .analyses.series.result import SeriesResult as SeriesResult
 from .analyses.significance.mcnemar import DiscordantCounts as DiscordantCounts
 from .analyses.significance.mcnemar import McNemarMethod as McNemarMethod
 from .analyses.significance.mcnemar import McNemarRequest as McNemarRequest
@@ -162,6 +169,11 @@ from .readers.options import RunFileOptions as RunFileOptions
 from .readers.options import ScoreFileOptions as ScoreFileOptions
 from .readers.run_files import judge_files as judge_files
 from .readers.score_files import compare_files as compare_files
+from .readers.series.options import DateOrder as DateOrder
+from .readers.series.options import RowOrder as RowOrder
+from .readers.series.options import SeriesFileOptions as SeriesFileOptions
+from .readers.series.options import SeriesSettings as SeriesSettings
+from .readers.series_files import find_changes_in_files as find_changes_in_files
 from .readers.source import Source as Source
 from .reports.documents import report_html as report_html
 from .reports.documents import report_markdown as report_markdown

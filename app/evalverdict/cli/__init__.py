@@ -14,6 +14,7 @@ from evalverdict.cli.flags import as_parameter, flags_of
 from evalverdict.version import __version__
 
 _GATE = "Exit 0 on adopt, 1 on discard or rerun, and 3 on run_more or stop. Name the baseline."
+_SERIES_GATE = "Exit 1 if a series has regressed, and else 3 if one is suspect or too short to judge."
 _FAIL_ON = "Exit 1 on these verdicts, actions or warning codes: regressed,failed."
 
 app = typer.Typer(
@@ -75,6 +76,17 @@ def _on_files(
     run(context.command.name or "", context.params)
 
 
+def _on_series(
+    context: typer.Context,
+    paths: Annotated[list[Path], typer.Argument(metavar="FILE_OR_FOLDER...", help="The tables to read.")],
+    gate: Annotated[bool, typer.Option("--gate", help=_SERIES_GATE)] = False,
+    **options: object,
+) -> None:
+    from evalverdict.cli.commands import show_series
+
+    show_series(context.params)
+
+
 def _on_log(
     context: typer.Context,
     log: Annotated[Path, typer.Argument(metavar="LOG", help="The queue's runs, as JSON Lines.")],
@@ -101,4 +113,5 @@ _add_command("judge", _on_files, "Judge a change from a table of runs, such as M
 _add_command(
     "battles", _on_files, "Rate systems from votes on pairs of answers. Two also get a win rate and a verdict."
 )
+_add_command("series", _on_series, "Find where nightly metrics changed, from a table with a date or a commit a row.")
 _add_command("queue", _on_log, "Show a queue's verdicts and next jobs, from its log. Flags overrule the log's options.")

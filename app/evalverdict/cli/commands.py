@@ -15,7 +15,7 @@ from evalverdict.analyses.files import ScoreFileResult
 from evalverdict.cli.exits import NO_RESULT, complain, write
 from evalverdict.cli.flag_table import MODELS, with_flags
 from evalverdict.cli.flags import JSON_OR_FILE, flags_of
-from evalverdict.cli.gate import Gate, Options
+from evalverdict.cli.gate import Gate, Options, series_status
 from evalverdict.cli.queue import state_in
 from evalverdict.cli.sources import sources_at
 from evalverdict.contract.refusal import Refusal
@@ -23,6 +23,7 @@ from evalverdict.contract.results import Record, Result
 from evalverdict.contract.text import printable
 from evalverdict.decision.verdict import Verdict
 from evalverdict.readers.options import RunFileOptions, ScoreFileOptions
+from evalverdict.readers.series.options import SeriesFileOptions
 from evalverdict.readers.source import Source, unreadable
 from evalverdict.reports.content.report import Report
 from evalverdict.reports.content.results import report_of
@@ -45,6 +46,17 @@ def run(command: str, flags: Flags) -> None:
             result, verdict, report = _analysed(sources, options)
         warned = [result, *result.systems] if isinstance(result, ScoreFileResult) else [result]
         _finish(flags, result, report, gate.status(verdict, warned))
+
+
+def show_series(flags: Flags) -> None:
+    from evalverdict.readers.series_files import read_and_find
+
+    with refusals_exit(as_json=flags["as_json"]):
+        options = SeriesFileOptions.from_text(_as_text("series", flags))
+        _check_outputs(flags, flags["paths"])
+        with sources_at(flags["paths"]) as sources:
+            result, read = read_and_find(sources, options, load_settings())
+        _finish(flags, result, report_of(result, read=read), series_status(result) if flags["gate"] else 0)
 
 
 def show_queue(flags: Flags) -> None:

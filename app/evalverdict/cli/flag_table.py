@@ -10,12 +10,14 @@ from evalverdict.cli.queue import QueueFlags
 from evalverdict.contract.requests import OTHER_SPELLING
 from evalverdict.readers.battles.options import BattleFileOptions
 from evalverdict.readers.options import RunFileOptions, ScoreFileOptions
+from evalverdict.readers.series.options import SeriesFileOptions
 from evalverdict.readers.text_options import TextOptions
 
 MODELS: dict[str, type[TextOptions]] = {
     "compare": ScoreFileOptions,
     "judge": RunFileOptions,
     "battles": BattleFileOptions,
+    "series": SeriesFileOptions,
     "queue": QueueFlags,
 }
 

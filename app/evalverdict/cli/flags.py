@@ -15,7 +15,8 @@ _TYPES = {"switch": bool | None, "one": str | None, "several": list[str] | None}
 
 def flags_of(command: str) -> dict[str, dict[str, Any]]:
     """Each option's flag as `flag_table` wrote it, by the option's name."""
-    flags: dict[str, dict[str, Any]] = json.loads(TABLE.read_bytes())[command]
+    # A new command has none until `make generate` has run, which loads the commands too.
+    flags: dict[str, dict[str, Any]] = json.loads(TABLE.read_bytes()).get(command, {})
     return flags
 
 

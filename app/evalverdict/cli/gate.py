@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import get_args
 
+from evalverdict.analyses.series.result import SeriesResult, SeriesStatus
 from evalverdict.cli.exits import GATE_FAILED, STILL_OPEN
 from evalverdict.contract.codes import WarningCode
 from evalverdict.contract.refusal import Refusal
@@ -64,3 +65,15 @@ class Gate:
         if self._by_action or (in_doubt(verdict) and Outcome.REGRESSED in self._fail_on):
             return _STATUS[verdict.next_step.action]
         return 0
+
+
+def series_status(result: SeriesResult) -> int:
+    """The exit status of `series --gate`."""
+    if result.status == SeriesStatus.REGRESSED:
+        return GATE_FAILED
+    if result.status in {SeriesStatus.SUSPECT, SeriesStatus.TOO_SHORT}:
+        return STILL_OPEN
+    if any(warning.doubt for warning in result.warnings):
+        message = "--gate needs `order`, as the rows have no dates, and this gain would be a loss the other way round."
+        raise Refusal("invalid_request", message)
+    return 0

@@ -5,9 +5,9 @@ import inspect
 from collections.abc import Callable, Mapping
 from typing import Any, Concatenate, Protocol, TypeVar, overload
 
+from evalverdict.contract.pandas_series import check_order
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.requests import AnyRequest, Request, parse
-from evalverdict.contract.series import check_order
 
 Given = TypeVar("Given", bound=Request, contravariant=True)
 Answer = TypeVar("Answer", covariant=True)

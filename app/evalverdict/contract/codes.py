@@ -4,8 +4,10 @@ from typing import Literal
 
 WarningCode = Literal[
     "assumed_baseline",
+    "assumed_order",
     "assumed_tasks",
     "assumed_wide",
+    "averaged_rows",
     "averages_disagree",
     "baseline_failed",
     "bca_undefined",

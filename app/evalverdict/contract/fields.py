@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BeforeValidator, Field, GetPydanticSchema, PlainSerializer, PlainValidator, WithJsonSchema
 from pydantic_core import PydanticCustomError, core_schema
 
-from evalverdict.contract.series import is_series
+from evalverdict.contract.pandas_series import is_series
 from evalverdict.stats.numerics import Floats
 
 MAX_COUNT = 10**9

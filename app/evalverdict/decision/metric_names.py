@@ -21,6 +21,7 @@ _LOWER = _any_of(
 _QUALITY = _any_of(r"acc(uracy)?|f1|precision|recall|auc|auroc|em|bleu|rouge\w*|winrate")
 _RATE = _any_of(_QUALITY.pattern, r"match|pass(ed)?|success|correct|resolved|rate|pct|percent|[wct]er")
 _HIGHER = _any_of(_QUALITY.pattern, r"match|pass(ed)?|success|correct|resolved|reward|return|throughput|likelihood")
+_PLAINLY_HIGHER = _any_of(_HIGHER.pattern, r"scores?|speed(up)?|qps|[tfr]ps|ndcg|mrr|chrf|elo")
 _DOUBTFUL = _any_of(
     r"toxic(ity)?|hallucinat\w*|tokens?|length|len|distance|dist|fail(s|ed|ures?)?|refus(als?|ed)|bias(ed)?|harm(ful\w*)?",
     r"violations?|memory|mem|v?ram|size|bytes|[kmg]i?b|steps|turns|retries|rank|entropy|kl|divergence|variance|std",
@@ -87,9 +88,16 @@ def direction_by_name(names: Iterable[str]) -> Direction:
     return found.pop()
 
 
-def asking_direction(names: Iterable[str]) -> Refusal:
+def plain_direction(name: str) -> Direction | None:
+    """The direction of a name that says which way is better, as loss and accuracy do; else None."""
+    if readings := readings_of(name):
+        return next(iter(readings)) if len(readings) == 1 else None
+    return Direction.HIGHER_IS_BETTER if any(map(_PLAINLY_HIGHER.fullmatch, _words(name))) else None
+
+
+def asking_direction(names: Iterable[str], under: str = "") -> Refusal:
     message = f"Say which way {listing(names)} is better: {' or '.join(Direction)}"
-    return Refusal.at("/direction", message).offering("direction", list(Direction))
+    return Refusal.at(f"{under}/direction", message).offering("direction", list(Direction))
 
 
 def names_a_rate(name: str) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import Annotated, Any
 
@@ -45,6 +45,11 @@ def _pairs(text: str) -> Iterator[tuple[str, str]]:
             raise ValueError(text)
         yield found[1], found[2]
         start = found.end()
+
+
+def listed(texts: Iterable[str]) -> list[str]:
+    """The names in an option that may be repeated, and may have commas between them."""
+    return list(dict.fromkeys(filter(None, (name.strip() for text in texts for name in text.split(",")))))
 
 
 def _alternatives(text: str | None) -> list[str]:

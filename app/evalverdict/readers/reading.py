@@ -8,6 +8,7 @@ from evalverdict.contract.statistics import OF_TEXTS, ItemStatistic
 from evalverdict.designs.scores import Missing
 from evalverdict.readers.battles.options import BattleFileOptions
 from evalverdict.readers.options import RunFileOptions, ScoreFileOptions, TableOptions
+from evalverdict.readers.series.options import SeriesFileOptions
 from evalverdict.readers.source import Source
 from evalverdict.readers.tables import names
 from evalverdict.readers.tables.reducers import named_reducer
@@ -31,7 +32,8 @@ class Reading:
 
     @property
     def keeps_text(self) -> bool:
-        return self.of_runs or bool(self.options.score_values) or self._predicted is not None
+        few_rows = isinstance(self.options, RunFileOptions | SeriesFileOptions)
+        return few_rows or bool(self.options.score_values) or self._predicted is not None
 
     @property
     def _predicted(self) -> ItemStatistic | None:

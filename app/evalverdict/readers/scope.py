@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from evalverdict.analyses.files import FilesRead
-from evalverdict.readers.battles.options import BattleFileOptions
-from evalverdict.readers.options import RunFileOptions, ScoreFileOptions
+from evalverdict.readers.options import TableOptions
 from evalverdict.readers.samples.filters import filters_in
 from evalverdict.readers.tables.roles import offered
 from evalverdict.readers.tables.table import Table
@@ -13,7 +12,7 @@ from evalverdict.readers.tables.table import Table
 def files_read(
     tables: Iterable[Table],
     systems: Iterable[str],
-    options: ScoreFileOptions | RunFileOptions | BattleFileOptions,
+    options: TableOptions,
     *,
     metrics: Iterable[str] = (),
     tasks: Iterable[str] = (),
@@ -24,7 +23,7 @@ def files_read(
         files=_distinct(table.file for table in used),
         systems=_distinct(systems),
         columns=_distinct(column for table in used for column in offered(table)),
-        baseline_named=options.baseline_name is not None,
+        baseline_named=getattr(options, "baseline_name", None) is not None,
         metrics=_distinct(metrics),
         tasks=_distinct(tasks),
         filters=_distinct(name for table in used for name in filters_in(table) if name and name != "none"),

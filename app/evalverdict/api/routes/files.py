@@ -1,4 +1,4 @@
-"""Verdicts and leaderboards from result files. Only a worker that is given files loads Polars."""
+"""Verdicts, leaderboards and changes from result files. Only a worker that is given files loads Polars."""
 
 from typing import Annotated
 
@@ -7,6 +7,7 @@ from pydantic import ConfigDict, InstanceOf, WithJsonSchema
 
 from evalverdict.analyses.battles.ranking import BattleRanking
 from evalverdict.analyses.files import ScoreFileResult
+from evalverdict.analyses.series.result import SeriesResult
 from evalverdict.api.openapi import FORM, as_form, example
 from evalverdict.api.route import work_router
 from evalverdict.api.work.signatures import Reports, ServiceLimits
@@ -14,6 +15,7 @@ from evalverdict.contract.requests import Request
 from evalverdict.decision.verdict import Verdict
 from evalverdict.readers import options
 from evalverdict.readers.battles import options as battle_options
+from evalverdict.readers.series import options as series_options
 from evalverdict.readers.source import Source
 from evalverdict.reports.content.results import report_of
 
@@ -24,6 +26,7 @@ _UPLOADS = {"type": "array", "items": {"type": "string", "format": "binary"}}
 _SCORES = "item,system,score\nq1,old,0\nq2,old,1\nq3,old,0\nq1,new,1\nq2,new,1\nq3,new,0\n"
 _RUNS = "system,seed,loss\nold,1,3.3\nold,2,3.4\nold,3,3.3\nnew,1,3.1\nnew,2,3.25\nnew,3,3.12\n"
 _BATTLES = "model_a,model_b,winner\nold,new,model_b\nnew,old,model_a\nold,new,tie\nnew,old,model_b\n"
+_NIGHTS = "date,accuracy\n" + "".join(f"2026-03-{10 + day},{71 - day // 7 * 3}.{day % 3}\n" for day in range(11))
 
 
 class _Files(Request):
@@ -44,6 +47,10 @@ class RunFileOptions(options.RunFileOptions, _Files):
 
 class BattleFileOptions(battle_options.BattleFileOptions, _Files):
     __doc__ = battle_options.BattleFileOptions.__doc__
+
+
+class SeriesFileOptions(series_options.SeriesFileOptions, _Files):
+    __doc__ = series_options.SeriesFileOptions.__doc__
 
 
 @router.post(
@@ -88,3 +95,18 @@ def rank_battle_files(
     ranking, read = read_and_rank(form.files, form, limits)
     reports.offer(report_of, ranking, read=read)
     return ranking
+
+
+@router.post(
+    "/series",
+    summary="Find where the metrics of a nightly table changed",
+    openapi_extra=example({"files": [_NIGHTS]}, FORM),
+)
+def find_changes_in_files(
+    form: Annotated[SeriesFileOptions, Form(media_type=FORM)], limits: ServiceLimits, reports: Reports
+) -> SeriesResult:
+    from evalverdict.readers.series_files import read_and_find
+
+    result, read = read_and_find(form.files, form, limits)
+    reports.offer(report_of, result, read=read)
+    return result

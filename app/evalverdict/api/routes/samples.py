@@ -43,3 +43,8 @@ SUITE = {
 OLD = {"name": "old prompt", "scores": digits("100101001001")}
 NEW = {"name": "new prompt", "scores": digits("111101111111")}
 REPEATS: dict[str, Any] = {"scores": digits("110100111010"), "items": digits("111222333444")}
+_ACCURACIES = [71.2, 70.8, 71.1, None, 71.4, 70.9, 71.0, 71.3, 68.1, 67.8, 68.3, 68.0]
+NIGHTS = {
+    "series": [{"name": "accuracy", "direction": "higher_is_better", "values": _ACCURACIES}],
+    "labels": [f"2026-03-{day:02}" for day in range(1, len(_ACCURACIES) + 1)],
+}

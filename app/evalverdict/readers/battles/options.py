@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from evalverdict.analyses.battles.request import BattleRules
 from evalverdict.contract.fields import Name
-from evalverdict.readers.options import Names, TableOptions
+from evalverdict.readers.options import Names, TableOptions, listed
 from evalverdict.readers.tables import names
 
 
@@ -37,7 +37,7 @@ class BattleFileOptions(BattleRules, TableOptions):
         return [self.outcome_column] if self.outcome_column else [*names.OUTCOME, names.ONE_HOT_OUTCOME[0]]
 
     def covariate_names(self) -> list[str]:
-        return list(dict.fromkeys(filter(None, (name.strip() for each in self.covariates for name in each.split(",")))))
+        return listed(self.covariates)
 
     def text_columns(self) -> list[str]:
         measured = names.LENGTH in self.covariate_names()

@@ -44,6 +44,17 @@ ONE_HOT_OUTCOME = ("winner_model_a", "winner_model_b", "winner_tie")
 PROMPT = ("prompt", "prompt_id", "instruction", "question", "question_id", "item", "item_id", "cluster", "cluster_id")
 LENGTH = "length"
 
+METRIC = ("metric", "metric_name", "series", "series_id", "series_name", "test", "test_name")
+SERIES = (*METRIC, "name", "key", "branch")
+DATE = ("date", "datetime", "timestamp")
+DATE_WORDS = (*DATE, "day", "night", "ts", "at", "created", "when")
+COMMIT = (
+    *("commit", "commit_hash", "commit_sha", "commit_id", "sha", "git_sha", "git_commit", "git_hash", "hash"),
+    *("revision", "rev", "version", "release", "tag", "build", "build_id"),
+)
+NIGHT_NUMBER = ("night", "day", "week", "build_number", "run_number", "build", "build_id", "revision", "step", "index")
+OF_TIME = frozenset({*COMMIT, *NIGHT_NUMBER})
+
 _PREFIX = re.compile(r"^(metrics|params|metadata|tags|measured|namedScores)\.", re.IGNORECASE)
 
 

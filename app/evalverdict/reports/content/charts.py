@@ -1,7 +1,7 @@
 """Where marks go. Positions are percentages, so that a chart fits any width while its text keeps its size."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
@@ -70,12 +70,18 @@ class SeedChart:
 class StaircaseChart:
     kind: ClassVar[str] = "staircase"
     runs: list[tuple[int, float]]
-    """Each run's place in the log, and its value."""
+    """Each run's place in the log or the series, and its value."""
     steps: list[tuple[int, float]]
-    """Where each champion begins, and its mean."""
+    """Where each champion or level begins, and its mean."""
     across: Axis
     axis: Axis
     description: str
+    rings: Collection[int] = ()
+    """The places of runs to draw as rings, as those beyond the axis are."""
+    ranges: Sequence[tuple[int, int, str]] = ()
+    """Stretches to shade, each from one place to another, with its verdict."""
+    ends: tuple[str, str] | None = None
+    """The names of the first and the last place, to stand in place of numbers."""
 
 
 class Band(NamedTuple):

@@ -5,6 +5,10 @@ from evalverdict.methods.choice import METHODS
 _WORDS = {method.name: method.words for method in METHODS} | {
     "none": "None: a run failed, so nothing was tested",
     "bradley_terry": "Bradley-Terry ratings on the Elo scale, with sandwich standard errors",
+    "level_shifts": (
+        "Shifts of level, found by segmentation once spikes are set aside. Each is tested with AR(1) errors, and "
+        "allows for the search over all points and series"
+    ),
     "mixed": "The test that suits each pair's scores",
     "wilson": "Wilson's interval",
     "clustered_wilson": "Wilson's interval at the effective sample size",

@@ -6,6 +6,7 @@ from evalverdict.analyses.files import FilesRead, ScoreFileResult
 from evalverdict.analyses.leaderboards.leaderboard import Leaderboard
 from evalverdict.analyses.mean import MeanResult
 from evalverdict.analyses.queues.state import QueueState
+from evalverdict.analyses.series.result import SeriesResult
 from evalverdict.analyses.verdicts.runs import VerdictRequest
 from evalverdict.contract.results import Result
 from evalverdict.decision.verdict import Verdict
@@ -18,6 +19,7 @@ from evalverdict.reports.content.queues import queue_report
 from evalverdict.reports.content.report import Report
 from evalverdict.reports.content.runs import runs_report
 from evalverdict.reports.content.scope import add_files
+from evalverdict.reports.content.series import series_report
 
 
 def report_of(result: Result, request: VerdictRequest | None = None, read: FilesRead | None = None) -> Report:
@@ -42,6 +44,8 @@ def _by_kind(result: Result, request: VerdictRequest | None) -> Report:
             return battles_report(result)
         case QueueState():
             return queue_report(result)
+        case SeriesResult():
+            return series_report(result)
         case ScoreFileResult():
             return files_report(result)
     return fields_report(result)

@@ -32,5 +32,10 @@ def as_markdown(report: Report) -> str:
         blocks.append("\n".join(f"- Warning (`{each.code}`): {_message(each.message)}" for each in report.warnings))
     for section in filter(Section.has_text, report.sections):
         facts = "\n".join(f"- {title}: {_text(fact)}" for title, fact in section.facts.items())
-        blocks += [f"### {section.title}", _text(section.text), facts, _table(section.grid) if section.grid else ""]
+        blocks += [
+            f"### {_text(section.title)}",
+            _text(section.text),
+            facts,
+            _table(section.grid) if section.grid else "",
+        ]
     return inert("\n\n".join(filter(None, blocks))) + "\n"

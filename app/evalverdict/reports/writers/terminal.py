@@ -8,7 +8,7 @@ from rich.text import Text
 from evalverdict.contract.text import printable
 from evalverdict.reports.content.report import Grid, Report, Section
 
-_COLOURS = {"improved": "green", "regressed": "red", "failed": "red", "inconclusive": "yellow"}
+_COLOURS = {"improved": "green", "regressed": "red", "failed": "red", "inconclusive": "yellow", "suspect": "yellow"}
 
 
 def _table(grid: Grid) -> Table:
@@ -32,7 +32,7 @@ def print_report(report: Report, console: Console) -> None:
         say(("warning", "yellow"), f" ({warning.code}): {printable(warning.message)}")
     say("\n", (printable(report.title), "bold"))
     for section in filter(Section.has_text, report.sections):
-        say("\n", (section.title, "bold"), f": {printable(section.text)}" if section.text else "")
+        say("\n", (printable(section.title), "bold"), f": {printable(section.text)}" if section.text else "")
         for title, fact in section.facts.items():
             say(f"{title}: {printable(fact)}")
         if section.grid:

@@ -1,0 +1,1 @@
+"""Where nightly metrics changed, and whether they are still worse than they were."""

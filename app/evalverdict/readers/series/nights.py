@@ -1,0 +1,126 @@
+"""The rows of all tables as one frame, the oldest first."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from evalverdict.contract.fields import MAX_MAGNITUDE
+from evalverdict.contract.results import caveat
+from evalverdict.contract.text import folded, quoted
+from evalverdict.readers.folders.strays import Strays
+from evalverdict.readers.reading import Reading
+from evalverdict.readers.series.columns import Columns, columns_of
+from evalverdict.readers.series.dates import date_order, moment_of
+from evalverdict.readers.series.options import DateOrder, RowOrder, SeriesFileOptions
+from evalverdict.readers.source import ambiguous, tails
+from evalverdict.readers.tables import roles
+from evalverdict.readers.tables.numeric import numbers
+from evalverdict.readers.tables.placeholders import check_no_placeholder
+from evalverdict.readers.tables.rows import with_gaps, without_summaries
+from evalverdict.readers.tables.table import Table
+
+# No cell can name these columns, as cells are stripped. NIGHT is the same in the rows of one date and commit.
+TIME, LABEL, FILE, NIGHT = " time", " label", " file", " night"
+_ASSUMED_ORDER = caveat(
+    "assumed_order",
+    "The rows have no dates, so the first was taken for the oldest. If it is the newest, as in git log, every gain is "
+    "really a loss. Set `order`.",
+)
+
+
+class Nights(NamedTuple):
+    frame: pl.DataFrame
+    values: list[str]
+    keys: list[str]
+    tables: list[Table]
+    is_timed: bool
+    """Whether TIME is more than the order of the rows."""
+    date_order: DateOrder | None
+    is_dated: bool
+
+
+def nights_of(read: Sequence[Table], options: SeriesFileOptions, reading: Reading) -> Nights:
+    strays, parts = Strays(reading), list[tuple[Table, Columns]]()
+    for table in read:
+        with strays.noting(table.source):
+            columns = columns_of(table, options)
+            label = columns.date or columns.counter or columns.commit
+            parts.append((with_gaps(without_summaries(table, None, label), labelled=bool(label)), columns))
+    tables, first = [table for table, _ in parts], parts[0][1]
+    strays.skip_beside(tables)
+    reading.warnings += [warning for table in tables for warning in table.warnings]
+    for table, columns in parts:
+        if (bool(columns.date), bool(columns.counter)) != (bool(first.date), bool(first.counter)):
+            cause = f"It and {quoted(tables[0].file)} do not both have a column of dates"
+            raise ambiguous(table.file, cause, "date_column", roles.offered(table))
+    texts = {text for table, each in parts if each.date for text in roles.filled(table, each.date).unique()}
+    order, spellings = options.date_order or date_order(texts, tables[0].file), dict[str, str]()
+    files = tails([table.source.place.with_suffix("") for table in tables])
+    frames = [
+        pl.DataFrame([*_timing(*part, order, options), *_cells(*part, options, spellings)]).with_columns(
+            pl.lit(file).alias(FILE)
+        )
+        for part, file in zip(parts, files, strict=True)
+    ]
+    is_timed = bool(first.date or first.counter)
+    reading.warnings += [_ASSUMED_ORDER] * (not is_timed and options.order is None)
+    values, keys = (
+        list(dict.fromkeys(spellings[folded(name)] for _, columns in parts for name in getattr(columns, role)))
+        for role in ("values", "keys")
+    )
+    frame = pl.concat([_oldest_first(each, options.order, is_timed) for each in frames], how="diagonal_relaxed")
+    if both := [name for name in values if name in keys]:
+        cause = f"{quoted(both[0])} holds numbers in one file and words in another. Correct the words, or name the rest"
+        raise ambiguous(tables[0].file, cause, "metric", [name for name in values if name not in both])
+    return Nights(_numbered(frame, is_timed), values, keys, tables, is_timed, order, bool(first.date))
+
+
+def _timing(table: Table, columns: Columns, order: DateOrder | None, options: SeriesFileOptions) -> list[pl.Series]:
+    """Each row's time and label."""
+    times, labels = pl.zeros(table.frame.height, eager=True), pl.Series(dtype=pl.String).clear(table.frame.height)
+    if columns.date:
+        cells = table.frame[columns.date]
+        moments = {text: moment for text in cells.unique() if (moment := moment_of(text, order))}
+        if (bad := ~cells.is_in(list(moments))).any():
+            cause = f"has {quoted(cells.filter(bad)[0])} in column {quoted(columns.date.strip())}, which is no date"
+            raise table.fault_at(bad, f"{cause} with a year in the form of the others. Write it as in 2026-03-31")
+        times = cells.replace_strict({text: each.seconds for text, each in moments.items()})
+        labels = cells.replace_strict({text: each.label for text, each in moments.items()})
+    elif columns.counter:
+        times = roles.filled(
+            table, columns.counter, pl.Series(numbers(table, columns.counter, options.decimal), nan_to_null=True)
+        )
+        labels = times.cast(pl.String).str.strip_suffix(".0")
+    if columns.commit and columns.commit != columns.counter:
+        commits = table.frame[columns.commit] if labels.count() else roles.filled(table, columns.commit)
+        labels = commits.zip_with(commits.is_not_null(), labels)
+    return [times.alias(TIME), labels.alias(LABEL)]
+
+
+def _cells(table: Table, columns: Columns, options: SeriesFileOptions, spellings: dict[str, str]) -> list[pl.Series]:
+    """The values and the keys, under the first spelling that any table has for each."""
+    found = [table.frame[key] for key in columns.keys]
+    for column in columns.values:
+        values = numbers(table, column, options.decimal)
+        if (bad := np.abs(values) > MAX_MAGNITUDE).any():
+            cause = f"has no usable number in column {quoted(column)}. Correct it, or empty it if there is no value"
+            raise table.fault_at(pl.Series(bad), cause)
+        check_no_placeholder(table.file, column, values, options)
+        found.append(pl.Series(column, values, nan_to_null=True))
+    return [cells.alias(spellings.setdefault(folded(cells.name), cells.name)) for cells in found]
+
+
+def _oldest_first(frame: pl.DataFrame, order: RowOrder | None, is_timed: bool) -> pl.DataFrame:
+    """Turning a table round puts the commits of one day in order, which sorting cannot."""
+    steps = frame[TIME].diff()
+    falls = is_timed and (steps < 0).sum() > (steps > 0).sum()
+    return frame.reverse() if order is RowOrder.NEWEST_FIRST or (order is None and falls) else frame
+
+
+def _numbered(frame: pl.DataFrame, is_timed: bool) -> pl.DataFrame:
+    frame = frame.sort(TIME, maintain_order=True).with_row_index(NIGHT)
+    if not is_timed and frame[LABEL].has_nulls():
+        return frame
+    return frame.with_columns(pl.col(NIGHT).min().over(TIME, LABEL))

@@ -1,0 +1,1 @@
+"""Changes of level in a series whose noise has spikes and memory. `segmentation` puts the parts together."""
