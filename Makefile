@@ -37,12 +37,12 @@ generate: openapi
 	$(BIN)/python -m docs.which_test
 
 # STUDIES="an-expensive-loop seeds-welch" runs only those. Their names are those of the files in docs/calibration/.
-# HANNA names the file of real ratings that one of them needs. Without it, that one keeps its saved results.
-calibrate: .venv/dev
+# HANNA and LABELLED name the files of real ratings and series that two of them need. Else they keep their saved results.
+calibrate: .venv/dev .venv/rivals
 	$(BIN)/python -m calibration $(STUDIES)
 
 # Needs wrk. TABLE, RUNS, REFERENCES, BATTLES and TRANSLATIONS name real inputs: see docs/performance.md.
-bench: .venv/dev .venv/evalstats .venv/rliable
+bench: .venv/dev .venv/evalstats .venv/rliable .venv/rivals
 	$(BIN)/python -m benchmarks.speed $(if $(TABLE),--table '$(TABLE)') \
 		$(if $(RUNS),--runs '$(RUNS)') $(if $(REFERENCES),--references '$(REFERENCES)') \
 		$(if $(BATTLES),--battles '$(BATTLES)') \
@@ -81,4 +81,10 @@ $(BIN)/python:
 .venv/rliable: | $(BIN)/python
 	$(PYTHON) -m venv build/rliable
 	build/rliable/bin/python -m pip install --quiet rliable==1.2.0 'pandas<3'
+	touch $@
+
+# Otava pins older versions of NumPy and SciPy.
+.venv/rivals: | $(BIN)/python
+	$(PYTHON) -m venv build/rivals
+	build/rivals/bin/python -m pip install --quiet apache-otava==0.8.0 ruptures==1.1.10
 	touch $@

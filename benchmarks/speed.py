@@ -14,7 +14,7 @@ import httpx
 import numpy as np
 from scipy import stats
 
-from benchmarks import battles, item_statistics, suites
+from benchmarks import battles, item_statistics, series, suites
 from benchmarks.routes import EXAMPLES
 from benchmarks.service import Service, running
 from benchmarks.timing import duration, heading, median_seconds, post, poster, report, report_at_most, row, taking_turns
@@ -157,6 +157,7 @@ def main() -> None:
             "battles",
             "queue",
             "statistics",
+            "series",
         ],
     )
     options, rng = parser.parse_args(), np.random.default_rng(0)
@@ -179,6 +180,7 @@ def main() -> None:
             "battles": lambda: battles.both(client, options.battles, rng),
             "queue": lambda: queue(client),
             "statistics": lambda: item_statistics.everything(client, options.translations, rng),
+            "series": lambda: series.both(client, rng),
         }
         heading("Speed", "work", "ours", "baseline", "ratio", "target")
         for part in options.only:

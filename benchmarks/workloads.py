@@ -47,6 +47,7 @@ def requests_at(times: int) -> dict[str, dict[str, Any]]:
     repeats = {"scores": right[0], "items": np.arange(n) // 5}
     verdict, world = EXAMPLES["judge_runs"], {"n_items": 200 * times}
     tally = {"successes": int(0.7 * n), "n": n}
+    stepped = values[0] + 3 * (np.arange(n) // 500 % 2)
     first = np.arange(n) % 20
     battles = first, (first + 1 + np.arange(n) // 20 % 19) % 20, right[0], np.arange(n) // 50
     return {
@@ -60,6 +61,8 @@ def requests_at(times: int) -> dict[str, dict[str, Any]]:
         "rank_battle_files": {
             "files": "\n".join(["first,second,outcome,prompt", *map("s{},s{},{},{}".format, *battles)])
         },
+        "find_changes": {"series": [{"name": "loss", "values": stepped}]},
+        "find_changes_in_files": {"files": "\n".join(["night,loss", *map("{},{}".format, range(n), stepped)])},
         "compare_files": {"files": _table("system,item,score", right[:2])},
         "judge_files": {
             "files": _table("system,seed,loss", values[:, : 50 * times]),

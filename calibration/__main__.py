@@ -9,12 +9,11 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from calibration import hanna
 from calibration.page import page_text
 from calibration.plots import write_plots
 from calibration.saved import TITLES, Measured, load, path_of, save, short_name
 from calibration.study import Cell, Setting
-from calibration.suite import SECTIONS, STUDIES
+from calibration.suite import SECTIONS, STUDIES, lacking
 from calibration.tables import tables_text
 
 
@@ -45,10 +44,10 @@ def main() -> None:
     if unknown := named - TITLES.keys():
         parser.error(f"no study is named {', '.join(sorted(unknown))}; choose from {' '.join(TITLES)}")
     titles = [title for name, title in TITLES.items() if name in named or not path_of(folder, title).exists()]
-    if hanna.given() is None:
-        if options.studies and short_name(hanna.TITLE) in named:
-            parser.error("set HANNA to the file of ratings: see calibration/hanna.py")
-        titles = [title for title in titles if title != hanna.TITLE]
+    for title, need in lacking().items():
+        if options.studies and short_name(title) in named:
+            parser.error(need)
+        titles = [each for each in titles if each != title]
     with ProcessPoolExecutor(initializer=threadpool_limits, initargs=(1,)) as pool:
         pending = {title: [pool.submit(timed, task, options.share) for task in tasks(title)] for title in titles}
         for title, futures in pending.items():

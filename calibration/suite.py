@@ -22,6 +22,8 @@ from calibration import (
     promises,
     queues,
     relative,
+    rivals,
+    series,
     suites,
     tails,
     texts,
@@ -93,9 +95,18 @@ SECTIONS: dict[str, list[Callable[[float], list[Figure]]]] = {
         *(partial(histories.unequal_groups, *sizes, 1) for sizes in ((2, 5), (2, 30), (3, 30), (4, 30), (5, 30))),
         *(partial(histories.unequal_groups, few, 30, 3) for few in (1, 2, 3, 5)),
     ],
-    "A nightly dashboard": [
-        partial(histories.false_alerts, "holm", 10_000),
-        partial(histories.false_alerts, "none", 500),
-        *(partial(histories.true_alerts, fall) for fall in (3, 5)),
-    ],
+    **series.SECTIONS,
 }
+
+
+def lacking() -> dict[str, str]:
+    """The sections that cannot run here, each with what it needs. They keep their saved results."""
+    tools = None if rivals.PYTHON.exists() else "run `make calibrate`, which installs the other tools"
+    needs = {
+        hanna.TITLE: None if hanna.given() else "set HANNA to the file of ratings: see calibration/hanna.py",
+        series.BESIDE_RIVALS: tools,
+        series.REAL: tools
+        if series.labelled_file()
+        else "set LABELLED to the file of series: see calibration/series.py",
+    }
+    return {title: need for title, need in needs.items() if need}

@@ -15,6 +15,7 @@ from evalverdict.readers.battles.options import BattleFileOptions
 from evalverdict.readers.options import RunFileOptions, ScoreFileOptions
 from evalverdict.readers.run_files import judge_files
 from evalverdict.readers.score_files import compare_files
+from evalverdict.readers.series_files import find_changes_in_files
 from evalverdict.readers.source import Source
 
 ROOT = Path(__file__).parent.parent
@@ -130,3 +131,20 @@ def output_of(*command, **options):
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False, **options)
     assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
     return done.stdout
+
+
+_WOBBLE = (0.4, -0.9, 0.1, 1.1, -0.6, 0.7, -1.2, 0.3, -0.2, 0.3)
+
+
+def nights(*levels):
+    """A series from (length, level) pairs, with a noise whose mean over any ten nights is 0."""
+    means = [mean for length, mean in levels for _ in range(length)]
+    return [round(mean + _WOBBLE[night % 10], 6) for night, mean in enumerate(means)]
+
+
+def history(values, **fields):
+    return ask("series", series=[{"name": "accuracy", "values": values} | fields]).series[0]
+
+
+def read_series(folder, files, limits=None, **options):
+    return find_changes_in_files(saved(folder, files), options, limits or Limits())

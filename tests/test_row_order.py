@@ -9,7 +9,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from benchmarks.routes import ROUTES, signature
-from tests.helpers import ask, read_battles, read_runs, read_scores
+from tests.helpers import ask, read_battles, read_runs, read_scores, read_series
 
 SPEC = {"name": "score", "direction": "higher_is_better"}
 GUARDRAILS = [{"name": "ms", "direction": "lower_is_better", "improvement_threshold": 0.1}]
@@ -112,7 +112,18 @@ def of_queue(world):
     return ask("queues", runs=runs, running=running, **rules)
 
 
+def of_nights(world):
+    rows = (
+        (f"2026-03-{day + 1:02}", metric, seed, world.rng.random() - 3 * (day > 14))
+        for day in range(30)
+        for metric in ("f1", "loss")
+        for seed in range(2)
+    )
+    return read_series(world.folder, world.file(["date", "metric", "seed", "value"], rows))
+
+
 ANSWERS = {
+    "find_changes_in_files": of_nights,
     "advance_queue": of_queue,
     "judge_runs": lambda world: ask("verdicts", **world.hypothesis()),
     "judge_suite": lambda world: ask("verdicts/suite", **world.hypothesis("xyz"), aggregate="interquartile_mean"),

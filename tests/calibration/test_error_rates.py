@@ -8,11 +8,11 @@ import sys
 import numpy as np
 import pytest
 
-from calibration import hanna
+from calibration import hanna, rivals, series
 from calibration.counts import paired, proportion
 from calibration.page import page_text
 from calibration.study import Answer, Outcomes, tally
-from calibration.suite import SECTIONS, STUDIES
+from calibration.suite import SECTIONS, STUDIES, lacking
 from calibration.tables import tables_text
 from tests.helpers import ROOT, close, output_of
 
@@ -41,9 +41,21 @@ def test_a_method_covers_or_warns(name):
 
 # Their other tasks promise nothing, and tests/calibration/test_loops.py checks what the docs say of them.
 FIRST_TASKS = {"An expensive loop": 3, "Changes to the loop": 0, "Where the loop loses": 0, "Unequal groups": 0}
-FIRST_TASKS |= {"One change that does nothing": 3, "A nightly dashboard": 1, hanna.TITLE: 0}
+FIRST_TASKS |= {"One change that does nothing": 3, hanna.TITLE: 0, series.REAL: 0}
 FIRST_TASKS |= {"Other queues": 0, "False verdicts in a queue": 3, "Cross-validation": 3, "False positives of BLEU": 1}
-TASKS = [(title, task) for title, tasks in SECTIONS.items() for task in tasks[: FIRST_TASKS.get(title)]]
+TASKS = [
+    (title, task)
+    for title, tasks in SECTIONS.items()
+    for task in tasks[: FIRST_TASKS.get(title)]
+    if not any(tool in getattr(task, "args", ()) for tool in (rivals.OTAVA, rivals.RUPTURES))
+]
+# The misses that docs/series.md lists, which must not grow.
+SERIES_SHORTFALLS = {
+    (series.HARD, "4 times as noisy in the last third"): 0.25,
+    (series.HARD, "pass or fail, 90%"): 0.04,
+    (series.NIGHTLY, "AR(1) 0.5"): 0.12,
+    (series.STATUS, "AR(1) 0.5"): 0.05,
+}
 
 
 @pytest.mark.parametrize(("title", "task"), TASKS, ids=[title for title, _ in TASKS])
@@ -57,6 +69,10 @@ def test_a_promise_holds(title, task):
     if "rare, unbounded" in arguments:
         # Nothing has hinted at the outlier when 30 items lack it, which has the chance 0.95 ** 30.
         figures = [figure._replace(most=figure.most + 0.95**30) for figure in figures]
+    if shortfall := next(
+        (size for (where, noise), size in SERIES_SHORTFALLS.items() if where == title and noise in arguments), 0
+    ):
+        figures = [figure._replace(least=figure.least - shortfall, most=figure.most + shortfall) for figure in figures]
     assert [figure for figure in figures if not figure.holds(errors=2.5)] == []
 
 
@@ -79,7 +95,7 @@ def test_a_warning_excuses_only_its_own_trial():
 def test_the_page_is_written(tmp_path):
     output_of(sys.executable, "-m", "calibration", "--share", "0.02", "--output", tmp_path, cwd=ROOT)
     page = (tmp_path / "calibration.md").read_text() + (tmp_path / "calibration-tables.md").read_text()
-    assert all(name in page for name in {*STUDIES, *SECTIONS} - {hanna.TITLE})
+    assert all(name in page for name in {*STUDIES, *SECTIONS} - lacking().keys())
     assert "nan" not in page.split()
     assert (tmp_path / "calibration.png").stat().st_size > 10_000
 

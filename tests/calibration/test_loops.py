@@ -3,7 +3,6 @@
 from functools import partial
 
 import pytest
-from scipy import stats
 
 from calibration import histories, obeyed_queues, queues
 from calibration.queues import World, better_mean
@@ -46,9 +45,3 @@ def test_two_runs_against_thirty_keep_the_level_that_welch_loses():
     assert textbook > 0.1
     assert max(default, pooled) <= 0.05
     assert warned < 0.03
-
-
-def test_a_nightly_fall_is_caught_as_often_as_the_noncentral_t_says():
-    (caught,) = histories.true_alerts(4, 0.4)
-    expected = stats.nct.sf(stats.t.isf(0.025 / 40, 27), 27, 4 / (1 + 1 / 28) ** 0.5)
-    assert caught.value == pytest.approx(expected, abs=3 * caught.error)

@@ -6,7 +6,6 @@ from evalverdict.analyses.series.result import SeriesEntry, SeriesResult, Series
 from evalverdict.analyses.series.summary import overall_summary
 from evalverdict.contract.calls import takes_fields
 from evalverdict.contract.results import Caveat
-from evalverdict.decision.criteria import Direction
 from evalverdict.decision.metric_names import asking_direction, plain_direction
 
 
@@ -22,13 +21,12 @@ def find_changes(request: SeriesRequest) -> SeriesResult:
         warnings=_gathered(entries),
         status=next(status.value for status in SeriesStatus if status in found),
         summary=overall_summary(entries),
-        alpha=request.alpha,
         series=entries,
     )
 
 
 def _history(series: Series, request: SeriesRequest, pointer: str) -> History:
-    direction: Direction | None = series.direction or plain_direction(series.name)
+    direction = series.direction or plain_direction(series.name)
     if direction is None:
         raise asking_direction([series.name], pointer)
     return History(series, direction, series.labels or request.labels, pointer)

@@ -45,15 +45,16 @@ class History:
             return self._entry(SeriesStatus.TOO_SHORT, self._untested_level(), [], [])
         found, sign = Segmentation(self._tested, alpha / family_size, in_logs=self._in_logs), self._direction.sign
         indices = self._present[found.kept]
-        levels = {level: self._level(found, level, indices.item(level.start), alpha) for level in found.levels}
         changes = list(self._changes(found, indices, alpha, family_size))
         since, now = int(indices.searchsorted(self._series.accepted_at)), found.value_of(found.levels[-1].mean)
         better = [each for each in better_levels(found, sign, since) if self._matters(found.value_of(each.mean), now)]
-        best = levels[max(better, key=lambda level: sign * level.mean)] if better else None
+        best = max(better, key=lambda level: sign * level.mean, default=None)
         left = departure(found, self._tested, sign)
-        left = left if left and self._matters(left.level, left.nearest) else None
+        left = left if left and self._matters(found.value_of(left.level.mean), self._tested.item(-1)) else None
+        shown = [*found.levels[:-1], left.level] if left else found.levels
+        levels = {level: self._level(found, level, indices.item(level.start), alpha) for level in shown}
         status = self._status(changes, regressed=best is not None, suspect=left is not None)
-        return self._entry(status, list(levels.values()), changes, self._outliers(found, left), best)
+        return self._entry(status, list(levels.values()), changes, self._outliers(found, left), best and levels[best])
 
     def _status(self, changes: list[Change], *, regressed: bool, suspect: bool) -> SeriesStatus:
         if regressed or suspect:

@@ -71,10 +71,13 @@ class SeriesRequest(AtFamilyAlpha):
 
     @classmethod
     def spelt_out(cls, data: dict[str, Any]) -> dict[str, Any]:
-        """`series` may map names to values, and `labels` may be dates."""
-        series, labels = data.get("series"), data.get("labels")
-        if isinstance(series, Mapping):
-            data["series"] = [{"name": name, "values": values} for name, values in series.items()]
+        """`series` may be a dict or a DataFrame, and `labels` may be dates."""
+        series: Any = data.get("series")
+        labels: Any = data.get("labels")
+        if isinstance(series, Mapping) or hasattr(series, "columns"):
+            data["series"] = [
+                {"name": str(name), "values": series[name]} for name in getattr(series, "columns", series)
+            ]
         if isinstance(labels, Collection) and hasattr(next(iter(labels), None), "isoformat"):
             data["labels"] = [str(label).removesuffix(" 00:00:00") for label in labels]
         return data

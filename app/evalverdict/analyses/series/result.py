@@ -103,7 +103,5 @@ class SeriesResult(Result):
     """The most urgent of the series' statuses: `regressed`, `suspect`, `too_short`, `improved`, then `steady`."""
     summary: str
     """The result in plain sentences. The wording may change."""
-    alpha: float
-    """As given."""
     series: list[SeriesEntry]
     """One for each series, in the order given."""

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from evalverdict.analyses.series.result import Change, SeriesEntry, SeriesLevel, SeriesStatus
 from evalverdict.contract.amounts import Amounts
 from evalverdict.contract.results import bounds_in
-from evalverdict.contract.text import counted, listing, short
+from evalverdict.contract.text import counted, listing, quoted, short
+from evalverdict.decision.verdict import Outcome
 
 _MOST_TOLD = 3
 
@@ -27,7 +28,7 @@ def amounts_of(level: SeriesLevel, other: float | None = None) -> Amounts:
 
 
 def series_summary(entry: SeriesEntry) -> str:
-    name, level = short(entry.name), entry.level
+    name, level = quoted(entry.name), entry.level
     if level is None or entry.status == SeriesStatus.TOO_SHORT:
         count = sum(value is not None for value in entry.values)
         return f"{name} is too short to judge, with {counted(count, 'value')}."
@@ -55,14 +56,11 @@ def _when(change: Change) -> str:
 
 
 def _cause(entry: SeriesEntry, best: SeriesLevel) -> str:
-    losses = [
-        each for each in entry.changes if each.index > best.index and each.verdict == SeriesStatus.REGRESSED.value
-    ]
+    losses = [each for each in entry.changes if each.index > best.index and each.verdict is Outcome.REGRESSED]
     if not losses:
         return "It got worse in steps that are each under the threshold."
-    largest = max(losses, key=lambda change: abs(change.difference))
-    how = "It got worse" if len(losses) == 1 else f"The largest of {len(losses):,} losses since then was"
-    return f"{how} at {_when(largest)}."
+    how = "It got worse" if len(losses) == 1 else f"The last of {len(losses):,} losses since then was"
+    return f"{how} at {_when(losses[-1])}."
 
 
 def overall_summary(entries: Sequence[SeriesEntry]) -> str:

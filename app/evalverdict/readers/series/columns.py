@@ -10,10 +10,11 @@ from evalverdict.readers.series.dates import LOOKS_LIKE_A_DATE, moment_of
 from evalverdict.readers.series.options import SeriesFileOptions
 from evalverdict.readers.source import ambiguous
 from evalverdict.readers.tables import names, roles
-from evalverdict.readers.tables.cells import mostly_numbers
+from evalverdict.readers.tables.cells import mostly_numbers, read_plainly, tidy
 from evalverdict.readers.tables.table import DOCUMENT, LINE, UNNAMED, Table
 
 _HASH = r"^[0-9a-f]{7,64}$"
+_WITH_UNIT = r"^[~<>]? ?[+-]?\d[\d.,]* ?[\p{L}/]{1,8}$"
 _SAMPLE = 200
 
 
@@ -25,6 +26,8 @@ class Columns(NamedTuple):
     values: list[str]
     keys: list[str]
     """The other columns, any of which may name series."""
+    doubtful: list[str]
+    """Those that may have been meant as metrics, but have too few numbers."""
 
 
 def columns_of(table: Table, options: SeriesFileOptions) -> Columns:
@@ -46,17 +49,29 @@ def columns_of(table: Table, options: SeriesFileOptions) -> Columns:
         counter = _usual_counter(free, commit)
     timing = {date, counter, commit, *dates, *(each for each in free.columns if names.plain(each) in names.OF_TIME)}
     of_series = [column for column in free.columns if names.plain(column) in names.SERIES and column not in timing]
-    values = wanted or roles.score_columns(table, {*timing, *keys, *of_series})
-    if not values:
-        raise roles.without_scores(table, {*timing, *keys, *of_series})
+    taken = {*timing, *keys, *of_series}
+    # Numbers with a unit are a metric that cannot be read, which must not pass for a column of notes.
+    with_units = [each for each in roles.free_columns(table, taken) if _mostly_match(frame[each], _WITH_UNIT)]
+    if not (values := wanted or [*roles.score_columns(table, {*taken, *with_units}), *with_units]):
+        raise roles.without_scores(table, taken)
     others = free.drop(UNNAMED, *filter(None, timing), *values, strict=False)
     keys += [cells.name for cells in others if _may_name_series(cells)]
-    return Columns(date, counter, commit, values, keys)
+    unread = set() if wanted else set(roles.free_columns(table, of_series))
+    doubtful = [cells.name for cells in others if cells.name in unread and _has_no_words_or_a_number(cells)]
+    return Columns(date, counter, commit, values, keys, doubtful)
+
+
+def _mostly_match(cells: pl.Series, pattern: str) -> bool:
+    return 2 * cells.str.contains(pattern).sum() > cells.count()
+
+
+def _has_no_words_or_a_number(cells: pl.Series) -> bool:
+    return not tidy(cells).count() or read_plainly(cells).count() > 0
 
 
 def _may_name_series(cells: pl.Series) -> bool:
     is_usual = names.plain(cells.name) in {*names.SERIES, *names.SYSTEM, *names.TASK}
-    return cells.count() > 0 and (is_usual or not mostly_numbers(cells))
+    return tidy(cells).count() > 0 and (is_usual or not mostly_numbers(cells))
 
 
 def _given(table: Table, options: SeriesFileOptions, option: str, otherwise: str | None) -> str | None:
@@ -71,7 +86,7 @@ def _holds_dates(cells: pl.Series, *, named: bool = False) -> bool:
     sample = filled.gather_every(1 + len(filled) // _SAMPLE)
     if sample.is_empty() or names.plain(cells.name) in names.COMMIT:
         return False
-    if 2 * sample.str.contains(LOOKS_LIKE_A_DATE).sum() > len(sample):
+    if _mostly_match(sample, LOOKS_LIKE_A_DATE):
         return True
     surely = named or cells.name == UNNAMED or not words.isdisjoint(names.DATE_WORDS)
     if not surely and "time" not in words:

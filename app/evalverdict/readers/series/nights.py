@@ -8,7 +8,7 @@ import polars as pl
 
 from evalverdict.contract.fields import MAX_MAGNITUDE
 from evalverdict.contract.results import caveat
-from evalverdict.contract.text import folded, quoted
+from evalverdict.contract.text import folded, listing, quoted
 from evalverdict.readers.folders.strays import Strays
 from evalverdict.readers.reading import Reading
 from evalverdict.readers.series.columns import Columns, columns_of
@@ -74,6 +74,11 @@ def nights_of(read: Sequence[Table], options: SeriesFileOptions, reading: Readin
     if both := [name for name in values if name in keys]:
         cause = f"{quoted(both[0])} holds numbers in one file and words in another. Correct the words, or name the rest"
         raise ambiguous(tables[0].file, cause, "metric", [name for name in values if name not in both])
+    if doubtful := {name: None for _, each in parts for name in each.doubtful if name not in values}:
+        message = (
+            f"Left out {listing(doubtful)}, with few numbers or none. To judge such a column, name it in `metric`."
+        )
+        reading.warnings.append(caveat("ignored_columns", message))
     return Nights(_numbered(frame, is_timed), values, keys, tables, is_timed, order, bool(first.date))
 
 

@@ -9,6 +9,7 @@ from evalverdict.analyses.series.request import AtFamilyAlpha, SeriesRules
 from evalverdict.contract.fields import Id, Name
 from evalverdict.decision.criteria import Direction
 from evalverdict.readers.options import Names, TableOptions, listed
+from evalverdict.readers.tables import names
 
 
 class DateOrder(StrEnum):
@@ -55,9 +56,10 @@ class SeriesFileOptions(SeriesSettings, AtFamilyAlpha, TableOptions):
     order: RowOrder | None = None
     """The order of the rows, where dates do not tell it. If not given, `oldest_first`."""
 
-    def score_columns(self) -> list[str]:
-        return listed(self.metric)
+    def usual_columns(self) -> list[str]:
+        return [*names.DATE, *names.OF_TIME, *names.METRIC]
 
     def named_columns(self) -> list[str]:
+        """Without `metric`, whose names may be cells of a long table."""
         dated = filter(None, [self.date_column, self.commit_column])
-        return [*self.score_columns(), *listed(self.series_column), *dated, *self.conditions()]
+        return [*listed(self.series_column), *dated, *self.conditions()]

@@ -6,7 +6,7 @@ from evalverdict.analyses.files import FilesRead, ScoreFileResult
 from evalverdict.analyses.leaderboards.leaderboard import Leaderboard
 from evalverdict.analyses.mean import MeanResult
 from evalverdict.analyses.queues.state import QueueState
-from evalverdict.analyses.series.result import SeriesResult
+from evalverdict.analyses.series.result import SeriesEntry, SeriesResult
 from evalverdict.analyses.verdicts.runs import VerdictRequest
 from evalverdict.contract.results import Result
 from evalverdict.decision.verdict import Verdict
@@ -44,7 +44,7 @@ def _by_kind(result: Result, request: VerdictRequest | None) -> Report:
             return battles_report(result)
         case QueueState():
             return queue_report(result)
-        case SeriesResult():
+        case SeriesResult() | SeriesEntry():
             return series_report(result)
         case ScoreFileResult():
             return files_report(result)

@@ -7,7 +7,7 @@ from evalverdict.analyses.series.summary import amounts_of, point_name, range_na
 from evalverdict.contract.amounts import Amounts, p_in_words
 from evalverdict.contract.results import bounds_in
 from evalverdict.contract.scale import Scale
-from evalverdict.contract.text import percent, short
+from evalverdict.contract.text import short
 from evalverdict.reports.content.charts import Axis, StaircaseChart
 from evalverdict.reports.content.methods import in_words
 from evalverdict.reports.content.report import Grid, Report, Section, ends, level_of
@@ -15,10 +15,10 @@ from evalverdict.reports.content.report import Grid, Report, Section, ends, leve
 _MOST_LISTED, _MOST_CHARTS, _MOST_DRAWN, _MOST_CHANGES = 200, 50, 500, 20
 
 
-def series_report(result: SeriesResult) -> Report:
-    entries = sorted(result.series, key=lambda entry: SeriesStatus(entry.status).urgency)
+def series_report(result: SeriesResult | SeriesEntry) -> Report:
+    every = result.series if isinstance(result, SeriesResult) else [result]
+    entries = sorted(every, key=lambda entry: SeriesStatus(entry.status).urgency)
     facts = {"Series": f"{len(entries):,}", "Points": f"{max(len(entry.values) for entry in entries):,}"}
-    method = f"{in_words(result.method)}. The chance of any false change is about {percent(result.alpha)} at most."
     return Report(
         f"Changes in {short(entries[0].name) if len(entries) == 1 else f'{len(entries):,} series'}",
         result.status.replace("_", " "),
@@ -27,8 +27,8 @@ def series_report(result: SeriesResult) -> Report:
         [
             Section("What this covers", facts=facts),
             *_overview(entries),
-            *(_section(entry, result.alpha, told=len(entries) == 1) for entry in entries[:_MOST_CHARTS]),
-            Section("Method", method),
+            *(_section(entry, told=len(entries) == 1) for entry in entries[:_MOST_CHARTS]),
+            Section("Method", f"{in_words(result.method)}."),
         ],
     )
 
@@ -49,7 +49,7 @@ def _overview_row(entry: SeriesEntry) -> list[str]:
     return [short(entry.name), entry.status.replace("_", " "), better, level, f"{len(entry.changes):,}", last]
 
 
-def _section(entry: SeriesEntry, alpha: float, *, told: bool) -> Section:
+def _section(entry: SeriesEntry, *, told: bool) -> Section:
     """`told` is whether the report's lead has this series' summary already."""
     text, changes = "" if told else entry.summary, entry.changes[-_MOST_CHANGES:]
     text += f" These are its last {_MOST_CHANGES} changes of {len(entry.changes):,}." * (changes != entry.changes)
@@ -57,17 +57,17 @@ def _section(entry: SeriesEntry, alpha: float, *, told: bool) -> Section:
     if changes:
         difference = "Difference in logs" if entry.scale is Scale.LOG else "Difference"
         header = ["At", "Bisect", "Verdict", "Before", "After", difference, level_of(changes[0].interval), "Test"]
-        grid = Grid(header, [_change_row(change, entry.scale, alpha) for change in changes])
+        grid = Grid(header, [_change_row(change, entry.scale) for change in changes])
     return Section(short(entry.name), text.strip(), grid, _chart(entry))
 
 
-def _change_row(change: Change, scale: Scale, alpha: float) -> list[str]:
+def _change_row(change: Change, scale: Scale) -> list[str]:
     bounds = bounds_in(change.interval)
     level = Amounts((change.before, change.after), None if scale is Scale.LOG else bounds).score
     gap = Amounts((0.0, change.difference), bounds).score
     where = [point_name(change.index, change.label), range_name(change), change.verdict]
     sizes = [level(change.before), level(change.after), gap(change.difference), ends(change.interval, gap)]
-    return [*where, *sizes, p_in_words(change.p_value, alpha)]
+    return [*where, *sizes, p_in_words(change.p_value, 1 - change.interval.confidence)]
 
 
 def _chart(entry: SeriesEntry) -> StaircaseChart | None:

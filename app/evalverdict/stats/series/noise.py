@@ -54,7 +54,13 @@ class SerialNoise:
 
     def __init__(self, points: Points, levels: Sequence[Level], least_sd: float) -> None:
         self.degrees_of_freedom = max(points.n - len(levels) - 1, 1)
-        self.processes = _plausible_processes(points.residuals(levels), levels, self.degrees_of_freedom, least_sd)
+        residuals = points.residuals(levels)
+        if residuals.dot(residuals) <= self.degrees_of_freedom * least_sd**2:
+            # The noise of rounding stands in, which has no memory.
+            processes = [Autoregression(least_sd**2, 0.0)] * 2
+        else:
+            processes = _plausible_processes(residuals, levels, self.degrees_of_freedom, least_sd)
+        self.processes = processes
         """Two that lie an SD to each side of the likeliest. How far their errors differ is the doubt about memory."""
         self.variance = math.sqrt(self.processes[0].variance * self.processes[1].variance)
         self.wander = 0.0
@@ -81,9 +87,14 @@ class SerialNoise:
         return self._uncertainty(variances, m + gap + n, share**2 * first_doubt + (1 - share) ** 2 * second_doubt)
 
     def long_run_variance(self, before: Level, after: Level) -> float:
-        """The variance that each point of unit weight adds to a long sum, on the noisier of two levels."""
-        low, high = (each.variance * (1 + each.correlation) / (1 - each.correlation) for each in self.processes)
-        return math.sqrt(low * high) * max(self._own(each)[0] * each.weight / each.n for each in (before, after))
+        """What a point of unit weight adds to a long sum's variance, by the longer memory and the noisier level."""
+        variance, rho = self.processes[-1]
+        return (
+            variance
+            * (1 + rho)
+            / (1 - rho)
+            * max(self._own(each)[0] * each.weight / each.n for each in (before, after))
+        )
 
     def _own(self, level: Level) -> tuple[float, float]:
         """How many times the series' variance a level's points have, and the inverse of that figure's own degrees."""
@@ -133,9 +144,9 @@ def _plausible_processes(
     jumps[[level.stop - 1 for level in levels[:-1]]] = 0
     squares, variation = float(residuals.dot(residuals)), float(jumps.dot(jumps))
     ends = sum(residuals.item(level.start) ** 2 + residuals.item(level.stop - 1) ** 2 for level in levels)
+    # A series that is a straight line has nothing left but rounding.
     if (shortfall := degrees * least_sd**2 - squares) > 0:
         squares, variation = squares + shortfall, variation + 2 * shortfall
-        ends += 2 * len(levels) * shortfall / n
 
     def innovations(rho: Numeric, rest: Numeric) -> Numeric:
         return rest * (rest * squares + rho * ends) + rho * variation

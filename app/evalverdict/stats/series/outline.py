@@ -7,9 +7,9 @@ readings, as in Cho and Fryzlewicz's gappy Schwarz algorithm.
 
 import itertools
 import math
+from collections.abc import Iterator
 
 import numpy as np
-from scipy import ndimage
 
 from evalverdict.stats.numerics import Floats
 from evalverdict.stats.series.levels import SHORTEST_LEVEL, Chain, Level, Points, gain
@@ -43,16 +43,25 @@ def _candidates(values: Floats, threshold: float) -> list[int]:
     """The places where the windows to the left and right differ most, for windows of 2, 4, 8 points and so on."""
     sums = np.zeros(len(values) + 1)
     values.cumsum(out=sums[1:])
-    found, width = set(), SHORTEST_LEVEL
+    found, width = set[int](), SHORTEST_LEVEL
     while width <= min(len(values) // 2, _WIDEST):
         windows = sums[width:] - sums[:-width]
-        contrasts = np.abs(windows[width:] - windows[:-width])
-        least = threshold * math.sqrt(2 * width)
+        contrasts, least = windows[width:] - windows[:-width], threshold * math.sqrt(2 * width)
         if contrasts[contrasts.argmax()] > least:
-            peaks = (contrasts > least) & (contrasts == ndimage.maximum_filter1d(contrasts, 2 * width - 1))
-            found.update((width + peaks.nonzero()[0]).tolist())
+            found.update(width + peak for peak in _peaks(contrasts, least))
+        if contrasts[contrasts.argmin()] < -least:
+            found.update(width + peak for peak in _peaks(-contrasts, least))
         width *= 2
     return sorted(found)
+
+
+def _peaks(values: Floats, least: float) -> Iterator[int]:
+    """The top of each stretch that is above `least`."""
+    above = np.zeros(len(values) + 2, dtype=bool)
+    np.greater(values, least, out=above[1:-1])
+    edges = (above[1:] != above[:-1]).nonzero()[0].tolist()
+    for start, stop in zip(edges[::2], edges[1::2], strict=True):
+        yield start + int(values[start:stop].argmax())
 
 
 def _dropped_cuts(points: Points, levels: list[Level], penalty: float, jitter: float) -> set[int]:

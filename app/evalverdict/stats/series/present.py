@@ -8,21 +8,20 @@ from evalverdict.stats.distributions import t_critical
 from evalverdict.stats.numerics import ROUNDING, Floats
 from evalverdict.stats.series.levels import Level
 from evalverdict.stats.series.segmentation import Segmentation
-from evalverdict.stats.series.spikes import LONGEST_BURST
 
 # However lax alpha is, a point that is far out is one in a thousand.
 _FAR = 0.001
-_FEWEST_DEGREES = 3
+_FEWEST_DEGREES = 2
+# By then a collapse is significant, even after three points and among thousands of series.
+_LONGEST_DEPARTURE = 40
 
 
 class Departure(NamedTuple):
     """The last points of a series, which are far from its level but too few to make a new one."""
 
     n: int
-    level: float
+    level: Level
     """The level without them."""
-    nearest: float
-    """The one of them that is nearest to it."""
 
 
 def better_levels(found: Segmentation, sign: int, since: int) -> Iterator[Level]:
@@ -42,8 +41,8 @@ def departure(found: Segmentation, values: Floats, sign: int) -> Departure | Non
     *earlier, last = found.levels
     squares, rough = sum(level.squares for level in earlier), found.points.roughness.item(-1)
     level, nearest = found.value_of(last.mean), values.item(-1)
-    side = math.copysign(1, nearest - level)
-    for n in range(1, min(LONGEST_BURST, len(values) - _FEWEST_DEGREES) + 1):
+    side, longest = math.copysign(1, nearest - level), None
+    for n in range(1, min(_LONGEST_DEPARTURE, len(values) - _FEWEST_DEGREES) + 1):
         stop = int(found.kept.searchsorted(len(values) - n))
         degrees = stop - len(found.levels)
         if side * (values.item(-n) - level) <= 0 or stop <= last.start or degrees < _FEWEST_DEGREES:
@@ -54,5 +53,5 @@ def departure(found: Segmentation, values: Floats, sign: int) -> Departure | Non
         is_constant = sd == ROUNDING and history.n == len(values) - n - found.kept.item(last.start)
         reach = t_critical(min(found.alpha, _FAR), degrees) * sd * math.sqrt(rough**2 + 1 / history.weight)
         if (side != sign or is_constant) and side * (nearest - found.value_of(history.mean)) > reach * found.unit:
-            return Departure(n, found.value_of(history.mean), nearest)
-    return None
+            longest = Departure(n, history)
+    return longest

@@ -10,6 +10,7 @@ from evalverdict.stats.rounding import written_sd
 from evalverdict.stats.series.levels import SHORTEST_LEVEL, Chain, Level, Points, merged
 from evalverdict.stats.series.noise import SerialNoise
 from evalverdict.stats.series.outline import outline
+from evalverdict.stats.series.runs_of_luck import LONGEST_RUN, NEAREST_POINTS, chance_of_run
 from evalverdict.stats.series.spikes import despike
 from evalverdict.stats.series.step import StepTest
 
@@ -34,6 +35,7 @@ class Segmentation:
 
     def __init__(self, values: Floats, alpha: float, *, in_logs: bool = False) -> None:
         clean, self.alpha = despike(values, alpha), alpha
+        self._values, self._tests = values, dict[tuple[Level, Level], StepTest]()
         self.kept, self.origin = clean.places, clean.values.item(0)
         self.unit = magnitude_of(clean.values) or 1.0
         self.points = Points((clean.values - self.origin) / self.unit, clean.roughness)
@@ -58,7 +60,19 @@ class Segmentation:
         return self.origin + mean * self.unit
 
     def test(self, before: Level, after: Level) -> StepTest:
-        return StepTest(before, after, self.noise, self.points.n)
+        if (test := self._tests.get((before, after))) is None:
+            test = self._tests[before, after] = StepTest(before, after, self.noise, self.points.n)
+            if test.p_value <= self.alpha and min(before.n, after.n) <= LONGEST_RUN:
+                test.p_value = min(max(test.p_value, self.points.n * self._chance_of_run(before, after)), 1.0)
+        return test
+
+    def _chance_of_run(self, before: Level, after: Level) -> float:
+        """From the values as they came, spikes and all."""
+        first, second = (self._values[self.kept[each.start] : self.kept[each.stop - 1] + 1] for each in (before, after))
+        rise = np.sign(after.mean - before.mean)
+        if after.n <= before.n:
+            return chance_of_run(rise * second, rise * first[-NEAREST_POINTS:])
+        return chance_of_run(-rise * first, -rise * second[:NEAREST_POINTS])
 
     def _smallest_jump(self, values: Floats) -> float:
         jumps = np.abs(np.diff(values[self.kept]))
@@ -91,6 +105,10 @@ class Segmentation:
         self.places = {}
         for index in range(len(self.levels) - 1):
             before, after = self.levels[index : index + 2]
+            if before.squares + after.squares <= (before.n + after.n) * ROUNDING**2:
+                # Rounding may hide how large the step between two constants is, but not where it is.
+                self.places[after.start] = Place(after.start, after.start, after.start)
+                continue
             gains = self.points.gains(whole := merged(before, after))
             log_posterior = (gains - gains[gains.argmax()]) / (2 * self.noise.long_run_variance(before, after))
             mass = np.exp(log_posterior).cumsum()

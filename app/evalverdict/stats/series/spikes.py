@@ -11,8 +11,8 @@ from evalverdict.stats.numerics import ROUNDING, Floats, Ints, magnitude_of
 
 FEWEST_POINTS = 5
 """The length of the shortest running median."""
-LONGEST_BURST = 7
-"""The most points in a row that can be taken for spikes."""
+# The most points in a row that can be taken for spikes.
+_LONGEST_BURST = 7
 # The median size of the difference between two standard normal values.
 _MEDIAN_JUMP = math.sqrt(2) * z_critical(0.5)
 # A median of sizes tells the SD about as well as a variance from this share of the values.
@@ -87,8 +87,11 @@ def _roughness(jumps: Floats, jitter: float) -> Floats:
     """The noise of the noisiest window that holds each point, so that a noisy spell is known up to its edges."""
     roughness = np.ones(len(jumps) + 1)
     if len(jumps) > _LOCAL_WINDOW and jitter:
-        local = ndimage.maximum_filter1d(ndimage.median_filter(jumps, _LOCAL_WINDOW), _LOCAL_WINDOW)
-        usual = _LOCAL_ALLOWANCE * _MEDIAN_JUMP * jitter
+        medians, usual = ndimage.median_filter(jumps, _LOCAL_WINDOW), _LOCAL_ALLOWANCE * _MEDIAN_JUMP * jitter
+        # A window that is cut off by an end is less sure, and counts only where it shows twice the noise.
+        for end in (medians[: _LOCAL_WINDOW // 2], medians[-(_LOCAL_WINDOW // 2) :]):
+            end[end < 2 * usual] = 0
+        local = ndimage.maximum_filter1d(medians, _LOCAL_WINDOW)
         roughness[1:] = np.minimum(np.maximum(local, usual), usual / ROUNDING) / usual
         roughness[0] = roughness[1]
     return roughness
@@ -100,6 +103,6 @@ def _reach_for(spikes: Floats, n: int, alpha: float) -> int:
     # One spike says little of their rate. It is doubled because real ones come in bursts.
     rate = 2 * max(upward - 1, len(spikes) - upward - 1, 0) / n
     reach = FEWEST_POINTS // 2
-    while reach < min(LONGEST_BURST, n // 4) and n * math.comb(2 * reach, reach) * rate ** (reach + 1) > alpha / 10:
+    while reach < min(_LONGEST_BURST, n // 4) and n * math.comb(2 * reach, reach) * rate ** (reach + 1) > alpha / 10:
         reach += 1
     return reach
