@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from calibration import series
 from calibration.figures import Figure
 from calibration.markup import promise, section, table
-from calibration.saved import load
+from calibration.saved import at_hand, load
 from calibration.study import Cell, Study
 from calibration.suite import STUDIES
 
@@ -37,6 +38,19 @@ SUMMARY_SECTIONS = {
     "Repeated looks": "Here there is no true difference. We ask again after each new seed or batch of items, and stop "
     'at the first `improved` or `regressed`. "One side skewed" makes the differences skewed, and the test for seeds '
     "assumes that they are not.",
+    series.BESIDE_RIVALS: "Each figure is over 4,000 [series](series.md) of 100 points, and all three tools get the "
+    "same ones. A false alarm is any change in a steady series. A step is in normal noise, and counts as found if a "
+    "change is within five points of it. AR(1) 0.5 means that neighbouring nights have a correlation of 0.5, and t(3) "
+    "is noise with heavy tails.\n\n"
+    "Every option of ours is at its default, and so is Apache Otava 0.8.0's. ruptures 1.1.10 runs `KernelCPD` with a "
+    "linear kernel, on the series divided by its SD, with a penalty of 3 ln n.",
+    series.REAL: "These are the first 1,500 points of 12 series of round-trip times from RIPE Atlas, with 50 changes "
+    "that the authors of WenqinSHAO/rtt (MIT) labelled. Each series is a request of its own, with the settings above. "
+    "Our method was designed with these series in view, so expect a lower F1 on others. Pieces of 375 points are too "
+    "short for it to tell small steps from wander. To run this part, name the file: "
+    "`make calibrate STUDIES=changes-in-real-series LABELLED=latency.csv`.",
+    series.NIGHTLY: "One series is posted again each night, from its first. Each figure is over 1,000 histories. A "
+    "false alarm counts even if it is gone the next night. The bad nights include the first.",
 }
 _COVERAGE = """
 ## How often an interval holds the truth
@@ -78,7 +92,10 @@ def page_text(folder: Path) -> str:
     """From the results that are saved in `folder`."""
     parts = [
         _INTRODUCTION.rstrip(),
-        *(section(title, note, load(folder, title).rows) for title, note in SUMMARY_SECTIONS.items()),
+        *(
+            section(title, SUMMARY_SECTIONS[title], load(folder, title).rows)
+            for title in at_hand(folder, SUMMARY_SECTIONS)
+        ),
         _COVERAGE,
         table(
             "method | our worst coverage | settings that miss | the textbook's worst coverage",

@@ -3,12 +3,13 @@
 import json
 import math
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from calibration.figures import Figure
 from calibration.study import Cell, Rates
-from calibration.suite import SECTIONS, STUDIES
+from calibration.suite import SECTIONS, STUDIES, lacking
 
 
 def short_name(title: str) -> str:
@@ -26,6 +27,11 @@ class Measured(NamedTuple):
 
 def path_of(folder: Path, title: str) -> Path:
     return folder / "calibration" / f"{short_name(title)}.jsonl"
+
+
+def at_hand(folder: Path, titles: Iterable[str]) -> list[str]:
+    """Without the sections that cannot run here and have no saved results."""
+    return [title for title in titles if title not in lacking() or path_of(folder, title).exists()]
 
 
 def save(folder: Path, title: str, measured: Measured) -> None:

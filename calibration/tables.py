@@ -10,9 +10,9 @@ from calibration import hanna, series
 from calibration.figures import Figure
 from calibration.markup import promise, section, table
 from calibration.page import SUMMARY_SECTIONS
-from calibration.saved import load, path_of
+from calibration.saved import at_hand, load
 from calibration.study import Cell, Rates, Study
-from calibration.suite import SECTIONS, STUDIES, lacking
+from calibration.suite import SECTIONS, STUDIES
 
 _INTRODUCTION = """# Calibration: the full tables
 
@@ -172,24 +172,11 @@ _NOTES = {
     "assumptions, so it promises nothing for them.",
     "Unequal groups": "False verdicts at one look, on normal runs with no true difference. The smaller group is the "
     "candidate, and is the noisier one where the row says so. `pooled` assumes equal noise, and is wrong to use there.",
-    series.BESIDE_RIVALS: "Each figure is over 4,000 [series](series.md) of 100 points, and all three tools get the "
-    "same ones. A false alarm is any change in a steady series. A step is in normal noise, and counts as found if a "
-    "change is within five points of it. AR(1) 0.5 means that neighbouring nights have a correlation of 0.5, and t(3) "
-    "is noise with heavy tails.\n\n"
-    "Every option of ours is at its default, and so is Apache Otava 0.8.0's. ruptures 1.1.10 runs `KernelCPD` with a "
-    "linear kernel, on the series divided by its SD, with a penalty of 3 ln n.",
-    series.REAL: "These are the first 1,500 points of 12 series of round-trip times from RIPE Atlas, with 50 changes "
-    "that the authors of WenqinSHAO/rtt (MIT) labelled. Each series is a request of its own, with the settings above. "
-    "Our method was designed with these series in view, so expect a lower F1 on others. Pieces of 375 points are too "
-    "short for it to tell small steps from wander. To run this part, name the file: "
-    "`make calibrate STUDIES=changes-in-real-series LABELLED=latency.csv`.",
     series.PLACES: "Each row has 4,000 series of 100 points with one step. The last three columns count only those in "
     "which a change was reported, so they include the luck that got it reported. With t(3), a step is in units of the "
     "noise's scale, which is 0.58 of its SD.",
     series.HARD: "No series here has a change of level. Each row has 2,000 requests of one series, and 500 of 40.",
     series.STATUS: "Each figure is over 2,000 series. The noise is normal unless the row says otherwise.",
-    series.NIGHTLY: "One series is posted again each night, from its first. Each figure is over 1,000 histories. A "
-    "false alarm counts even if it is gone the next night. The bad nights include the first.",
 }
 
 
@@ -258,7 +245,7 @@ def _where(cell: Cell) -> str:
 def tables_text(folder: Path) -> str:
     """From the results that are saved in `folder`."""
     # One section needs a file of ratings, and has no results until that has been given.
-    sections = [title for title in SECTIONS if title not in lacking() or path_of(folder, title).exists()]
+    sections = at_hand(folder, SECTIONS)
     saved = {title: load(folder, title) for title in (*STUDIES, *sections)}
     cells = {title: saved[title].rows for title in STUDIES}
     measured = [(STUDIES[name], each) for name, each in cells.items()]

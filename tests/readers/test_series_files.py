@@ -146,7 +146,7 @@ def test_years_of_two_digits_may_come_first(read):
     assert read(turned(dated)) == read(WIDE)
 
 
-@pytest.mark.parametrize("bad", ["", "yesterday", "Jan 5", "2026-02-30", "31/12/2025"])
+@pytest.mark.parametrize("bad", ["", "yesterday", "Jan 5", "2026-02-30", "31/12/2025", "2026-01-01 10:00 +9999"])
 def test_a_bad_date_is_refused_by_its_line(read, bad):
     dates = [f"{day:%m/%d/%Y}" for day in DAYS]
     problem = refusal(read, table(date=[*dates[:3], bad, *dates[4:]], accuracy=ACCURACY))
@@ -295,3 +295,30 @@ def test_a_metric_with_units_in_its_cells_is_refused(read):
     text = table(date=ISO, accuracy=ACCURACY, latency=[f"{each} ms" for each in LATENCY])
     assert "'50.4 ms' in column 'latency'" in refusal(read, text).detail
     assert list(found(read(text, metric=["accuracy"]))) == ["accuracy"]
+
+
+@pytest.mark.parametrize("column", ["tokens_per_day", "pass_at_1", "time"])
+def test_a_metric_of_the_size_of_a_date_is_no_date(read, column):
+    text = table(commit=COMMITS, **{column: [1000 * each for each in LATENCY]})
+    assert found(read(text, direction="lower_is_better"))[column] == ("improved", [COMMITS[10]])
+
+
+@pytest.mark.parametrize(("column", "cells"), [("version", ["v1", "v2"]), ("batch", [8, 16])])
+def test_versions_or_settings_side_by_side_are_asked_about(read, column, cells):
+    text = table(date=ISO * 2, loss=ACCURACY + LATENCY, **{column: [cell for cell in cells for _ in ISO]})
+    assert question(read, text, metric=["loss"]) == ("ambiguous_file", "series_column", [column, "none"])
+
+
+def test_an_index_beside_commits_does_not_tell_their_order(read):
+    assert codes(read(table(index=range(30), commit=COMMITS, accuracy=ACCURACY))) == {"assumed_order"}
+
+
+@pytest.mark.parametrize("name", ["a.csv", "folder/a.csv"])
+@pytest.mark.parametrize("column", ["item", "seed"])
+def test_items_and_runs_are_no_series(read, name, column):
+    assert "`compare` and `judge`" in refusal(read, {name: table(accuracy=ACCURACY, **{column: range(30)})}).detail
+
+
+def test_a_column_has_one_name_and_one_role(read):
+    assert "two columns" in refusal(read, table(date=ISO, loss=ACCURACY, Loss=LATENCY)).detail
+    assert "two roles" in refusal(read, WIDE, metric=["accuracy"], series_column=["accuracy"]).detail

@@ -15,9 +15,6 @@ from evalverdict.contract.scale import Scale
 from evalverdict.contract.text import listing
 from evalverdict.decision.criteria import Direction, ImprovementMode
 
-_SECONDS_A_SERIES, _SECONDS_A_POINT = 1e-3, 2e-6
-_ADVICE = "send fewer series, or only their recent points"
-
 
 class SeriesRules(Request):
     direction: Direction | None = None
@@ -66,8 +63,7 @@ class SeriesRequest(AtFamilyAlpha):
     @classmethod
     def parsing_workload(cls, data: Any) -> Workload:
         series = data.get("series") if isinstance(data, dict) else None
-        count = len(series) if isinstance(series, list) else 0
-        return Workload(_SECONDS_A_SERIES * count, _ADVICE, entries=count)
+        return workload_of(len(series) if isinstance(series, list) else 0)
 
     @classmethod
     def spelt_out(cls, data: dict[str, Any]) -> dict[str, Any]:
@@ -93,6 +89,9 @@ class SeriesRequest(AtFamilyAlpha):
 
     def workload(self) -> Workload:
         sizes = [len(each.values) for each in self.series]
-        seconds = _SECONDS_A_SERIES * len(sizes) + _SECONDS_A_POINT * sum(sizes)
-        memory = 60 * sum(sizes) + 150 * max(sizes) + 5000 * len(sizes)
-        return Workload(seconds, _ADVICE, memory, scores=max(sizes), entries=len(sizes))
+        return workload_of(len(sizes), sum(sizes), max(sizes))
+
+
+def workload_of(series: int, points: int = 0, longest: int = 0) -> Workload:
+    advice, memory = "send fewer series, or only their recent points", 5000 * series + 60 * points + 150 * longest
+    return Workload(1e-3 * series + 2e-6 * points, advice, memory, scores=longest, entries=series)

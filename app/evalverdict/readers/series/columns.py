@@ -1,14 +1,15 @@
 """Which columns of a table tell a row's night, which name its series, and which hold its values."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import polars as pl
 
-from evalverdict.contract.text import quoted
+from evalverdict.contract.text import folded, quoted
 from evalverdict.readers.options import listed
 from evalverdict.readers.series.dates import LOOKS_LIKE_A_DATE, moment_of
 from evalverdict.readers.series.options import SeriesFileOptions
-from evalverdict.readers.source import ambiguous
+from evalverdict.readers.source import ambiguous, no_results, unreadable
 from evalverdict.readers.tables import names, roles
 from evalverdict.readers.tables.cells import mostly_numbers, read_plainly, tidy
 from evalverdict.readers.tables.table import DOCUMENT, LINE, UNNAMED, Table
@@ -40,38 +41,59 @@ def columns_of(table: Table, options: SeriesFileOptions) -> Columns:
     wanted = [column for name in listed(options.metric) for column in names.matching(name, frame.columns)]
     free = frame.drop(*keys, *wanted)
     dates = [cells.name for cells in free if _holds_dates(cells)]
+    date, counter, commit = timing = _timing(table, free, dates, options)
+    if not any(timing) and (table.log or names.first_matching([*names.ITEM[:-1], *names.SEED], table.columns)):
+        cause = "Its rows are items or runs, with no date or commit. Those go to `compare` and `judge`"
+        raise no_results(table.file, cause, "date_column", roles.offered(table))
+    with_roles = {*dates, *timing, *keys}
+    taken = {*with_roles, *(each for each in free.columns if names.plain(each) in {*names.OF_TIME, *names.SERIES})}
+    possible = roles.free_columns(table, taken)
+    if not (values := wanted or [column for column in possible if _holds_values(frame[column])]):
+        raise roles.without_scores(table, taken)
+    others = free.drop(UNNAMED, *filter(None, with_roles), *values, strict=False)
+    keys += [cells.name for cells in others if _may_name_series(cells, labelled=any(timing))]
+    if twice := [name for name, count in Counter(map(folded, [*values, *keys])).items() if count > 1]:
+        raise unreadable(table.file, f"{quoted(twice[0])} names two columns, or has two roles. Rename or drop one")
+    doubtful = (
+        [] if wanted else [each for each in possible if each in others and _is_empty_or_has_a_number(frame[each])]
+    )
+    return Columns(date, counter, commit, values, keys, doubtful)
+
+
+def _timing(
+    table: Table, free: pl.DataFrame, dates: list[str], options: SeriesFileOptions
+) -> tuple[str | None, str | None, str | None]:
+    """The date, the counter and the commit."""
+    frame, counter = table.frame, None
     commit = _given(table, options, "commit_column", _usual_commit(free.drop(dates)))
     date = _given(table, options, "date_column", None) if options.date_column else _the_date(table, dates)
-    counter = None
     if date and not _holds_dates(frame[date], named=True):
         date, counter = None, date
     elif not (date or options.date_column or options.order):
         counter = _usual_counter(free, commit)
-    timing = {date, counter, commit, *dates, *(each for each in free.columns if names.plain(each) in names.OF_TIME)}
-    of_series = [column for column in free.columns if names.plain(column) in names.SERIES and column not in timing]
-    taken = {*timing, *keys, *of_series}
-    # Numbers with a unit are a metric that cannot be read, which must not pass for a column of notes.
-    with_units = [each for each in roles.free_columns(table, taken) if _mostly_match(frame[each], _WITH_UNIT)]
-    if not (values := wanted or [*roles.score_columns(table, {*taken, *with_units}), *with_units]):
-        raise roles.without_scores(table, taken)
-    others = free.drop(UNNAMED, *filter(None, timing), *values, strict=False)
-    keys += [cells.name for cells in others if _may_name_series(cells)]
-    unread = set() if wanted else set(roles.free_columns(table, of_series))
-    doubtful = [cells.name for cells in others if cells.name in unread and _has_no_words_or_a_number(cells)]
-    return Columns(date, counter, commit, values, keys, doubtful)
+    # A version that lasts for many nights names none of them, and may run beside another.
+    if (time := date or counter) and commit and not options.commit_column:
+        commit = commit if 2 * frame[commit].n_unique() > frame[time].n_unique() else None
+    return date, counter, commit
+
+
+def _holds_values(cells: pl.Series) -> bool:
+    """Numbers with a unit are a metric that cannot be read, which must not pass for a column of notes."""
+    return mostly_numbers(cells) or (_mostly_match(cells, _WITH_UNIT) and not _mostly_match(cells, _HASH))
 
 
 def _mostly_match(cells: pl.Series, pattern: str) -> bool:
     return 2 * cells.str.contains(pattern).sum() > cells.count()
 
 
-def _has_no_words_or_a_number(cells: pl.Series) -> bool:
+def _is_empty_or_has_a_number(cells: pl.Series) -> bool:
     return not tidy(cells).count() or read_plainly(cells).count() > 0
 
 
-def _may_name_series(cells: pl.Series) -> bool:
+def _may_name_series(cells: pl.Series, *, labelled: bool) -> bool:
+    """Only the rows of one night can show that a column of numbers parts them."""
     is_usual = names.plain(cells.name) in {*names.SERIES, *names.SYSTEM, *names.TASK}
-    return tidy(cells).count() > 0 and (is_usual or not mostly_numbers(cells))
+    return tidy(cells).count() > 0 and (is_usual or labelled or not mostly_numbers(cells))
 
 
 def _given(table: Table, options: SeriesFileOptions, option: str, otherwise: str | None) -> str | None:
@@ -81,21 +103,19 @@ def _given(table: Table, options: SeriesFileOptions, option: str, otherwise: str
 
 
 def _holds_dates(cells: pl.Series, *, named: bool = False) -> bool:
-    """Numbers are dates only under a name that says so, and a column named time may hold durations."""
-    filled, words = cells.drop_nulls(), set(names.words(cells.name).split("_"))
+    """Numbers are dates only under a name that says so, and one such as time may also be a metric's."""
+    filled, words = cells.drop_nulls(), names.words(cells.name.strip()).split("_")
     sample = filled.gather_every(1 + len(filled) // _SAMPLE)
     if sample.is_empty() or names.plain(cells.name) in names.COMMIT:
         return False
-    if _mostly_match(sample, LOOKS_LIKE_A_DATE):
-        return True
-    surely = named or cells.name == UNNAMED or not words.isdisjoint(names.DATE_WORDS)
-    if not surely and "time" not in words:
+    if not mostly_numbers(sample):
+        # A column named date is refused if it cannot be read, since its rows may be in any order.
+        return named or names.plain(cells.name) in names.DATE or _mostly_match(sample, LOOKS_LIKE_A_DATE)
+    surely = named or words[-1] in {*names.DATE, "at"}
+    if not surely and cells.name != UNNAMED and set(words).isdisjoint(names.DATE_WORDS):
         return False
     numbers = sample.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-    if numbers.has_nulls() and not mostly_numbers(sample):
-        # Such a column is refused if it cannot be read, since its rows may be in any order.
-        return named or names.plain(cells.name) in names.DATE
-    in_order = numbers.is_sorted() or numbers.is_sorted(descending=True)
+    in_order = numbers.n_unique() > 1 and (numbers.is_sorted() or numbers.is_sorted(descending=True))
     return (surely or in_order) and 2 * sum(moment_of(text, None) is not None for text in sample) > len(sample)
 
 
@@ -116,10 +136,15 @@ def _usual_commit(frame: pl.DataFrame) -> str | None:
 
 
 def _usual_counter(frame: pl.DataFrame, commit: str | None) -> str | None:
-    """A number that starts again at each commit counts repeats, and not time."""
+    """Beside a commit, an index only counts the rows, and a number that starts again counts repeats."""
     for column in (column for name in names.NIGHT_NUMBER for column in names.matching(name, frame.columns)):
         cells = frame[column]
         has_one_commit = commit in {None, column} or frame.select(column, commit).n_unique() == cells.n_unique()
-        if cells.n_unique() > 1 and mostly_numbers(cells) and has_one_commit:
+        if (
+            cells.n_unique() > 1
+            and mostly_numbers(cells)
+            and has_one_commit
+            and not (commit and names.plain(column) == "index")
+        ):
             return column
     return None

@@ -39,12 +39,12 @@ def moment_of(text: str, order: DateOrder | None) -> Moment | None:
     """None for a text that is no date with a year."""
     try:
         found = _numbered(text) if _NUMBER.fullmatch(text) else _written(text, order)
+        if found is None or found.year == _NO_YEAR.year:
+            return None
+        label = found.isoformat().removesuffix("T00:00:00").replace("+00:00", "Z")
+        return Moment(found.replace(tzinfo=found.tzinfo or UTC).timestamp(), label)
     except (ValueError, OverflowError):
         return None
-    if found is None or found.year == _NO_YEAR.year:
-        return None
-    label = found.isoformat().removesuffix("T00:00:00").replace("+00:00", "Z")
-    return Moment(found.replace(tzinfo=found.tzinfo or UTC).timestamp(), label)
 
 
 def _numbered(text: str) -> datetime | None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from evalverdict.analyses.series.request import workload_of
 from evalverdict.contract.results import caveat
 from evalverdict.contract.text import counted, folded, quoted
 from evalverdict.readers.options import listed
@@ -43,7 +44,7 @@ def series_in(nights: Nights, options: SeriesFileOptions, reading: Reading) -> I
         fix = "If they are different series, set `series_column`; if different commits, `commit_column`."
         reading.warnings.append(caveat("averaged_rows", f"{message} {fix}"))
     count = means.select(keys).n_unique() if keys else 1
-    reading.limits.hold("max_batch_entries", count * len(nights.values), "series", "Check `series_column` and `metric`")
+    reading.limits.admit(workload_of(count * len(nights.values)))
     groups = means.partition_by(keys) if keys else [means]
     calendar = _calendar(means, groups, nights)
     for group in sorted(groups, key=lambda each: each.select(keys).rows()[:1]):

@@ -37,49 +37,50 @@ class Nights(NamedTuple):
     tables: list[Table]
     is_timed: bool
     """Whether TIME is more than the order of the rows."""
-    date_order: DateOrder | None
     is_dated: bool
+    date_order: DateOrder | None
 
 
 def nights_of(read: Sequence[Table], options: SeriesFileOptions, reading: Reading) -> Nights:
+    parts = _with_columns(read, options, reading)
+    tables, first = [table for table, _ in parts], parts[0][1]
+    texts = {text for table, each in parts if each.date for text in roles.filled(table, each.date).unique()}
+    order, is_timed = options.date_order or date_order(texts, tables[0].file), bool(first.date or first.counter)
+    reading.warnings += [_ASSUMED_ORDER] * (not is_timed and options.order is None)
+    frames, spellings = [], dict[str, str]()
+    for part, file in zip(
+        parts, tails([each.source.place.parent / each.source.place.stem for each in tables]), strict=True
+    ):
+        frame = pl.DataFrame([*_timing(*part, order, options), *_cells(*part, options, spellings)])
+        frames.append(_oldest_first(frame.with_columns(pl.lit(file).alias(FILE)), options.order, is_timed))
+    values = list(dict.fromkeys(spellings[folded(name)] for _, columns in parts for name in columns.values))
+    keys = list(dict.fromkeys(spellings[folded(name)] for _, columns in parts for name in columns.keys))
+    if both := [name for name in values if name in keys]:
+        cause = f"{quoted(both[0])} is a metric in one file and not in another. Correct its cells, or name the rest"
+        raise ambiguous(tables[0].file, cause, "metric", [name for name in values if name not in both])
+    if doubtful := {name: None for _, each in parts for name in each.doubtful if name not in values}:
+        message = f"Left out {listing(doubtful)}, with few numbers or none. To judge one, name it in `metric`."
+        reading.warnings.append(caveat("ignored_columns", message))
+    frame = _numbered(pl.concat(frames, how="diagonal_relaxed"), is_timed)
+    return Nights(frame, values, keys, tables, is_timed, bool(first.date), order)
+
+
+def _with_columns(read: Sequence[Table], options: SeriesFileOptions, reading: Reading) -> list[tuple[Table, Columns]]:
+    """The tables that hold series, without their rows of totals. All tell the time in one way."""
     strays, parts = Strays(reading), list[tuple[Table, Columns]]()
     for table in read:
         with strays.noting(table.source):
             columns = columns_of(table, options)
             label = columns.date or columns.counter or columns.commit
             parts.append((with_gaps(without_summaries(table, None, label), labelled=bool(label)), columns))
-    tables, first = [table for table, _ in parts], parts[0][1]
-    strays.skip_beside(tables)
-    reading.warnings += [warning for table in tables for warning in table.warnings]
+    strays.skip_beside([table for table, _ in parts])
+    (leading, first), *_ = parts
     for table, columns in parts:
+        reading.warnings += table.warnings
         if (bool(columns.date), bool(columns.counter)) != (bool(first.date), bool(first.counter)):
-            cause = f"It and {quoted(tables[0].file)} do not both have a column of dates"
+            cause = f"It and {quoted(leading.file)} do not both have a column of dates"
             raise ambiguous(table.file, cause, "date_column", roles.offered(table))
-    texts = {text for table, each in parts if each.date for text in roles.filled(table, each.date).unique()}
-    order, spellings = options.date_order or date_order(texts, tables[0].file), dict[str, str]()
-    files = tails([table.source.place.with_suffix("") for table in tables])
-    frames = [
-        pl.DataFrame([*_timing(*part, order, options), *_cells(*part, options, spellings)]).with_columns(
-            pl.lit(file).alias(FILE)
-        )
-        for part, file in zip(parts, files, strict=True)
-    ]
-    is_timed = bool(first.date or first.counter)
-    reading.warnings += [_ASSUMED_ORDER] * (not is_timed and options.order is None)
-    values, keys = (
-        list(dict.fromkeys(spellings[folded(name)] for _, columns in parts for name in getattr(columns, role)))
-        for role in ("values", "keys")
-    )
-    frame = pl.concat([_oldest_first(each, options.order, is_timed) for each in frames], how="diagonal_relaxed")
-    if both := [name for name in values if name in keys]:
-        cause = f"{quoted(both[0])} holds numbers in one file and words in another. Correct the words, or name the rest"
-        raise ambiguous(tables[0].file, cause, "metric", [name for name in values if name not in both])
-    if doubtful := {name: None for _, each in parts for name in each.doubtful if name not in values}:
-        message = (
-            f"Left out {listing(doubtful)}, with few numbers or none. To judge such a column, name it in `metric`."
-        )
-        reading.warnings.append(caveat("ignored_columns", message))
-    return Nights(_numbered(frame, is_timed), values, keys, tables, is_timed, order, bool(first.date))
+    return parts
 
 
 def _timing(table: Table, columns: Columns, order: DateOrder | None, options: SeriesFileOptions) -> list[pl.Series]:

@@ -47,7 +47,7 @@ LENGTH = "length"
 METRIC = ("metric", "metric_name", "series", "series_id", "series_name", "test", "test_name")
 SERIES = (*METRIC, "name", "key", "branch")
 DATE = ("date", "datetime", "timestamp")
-DATE_WORDS = (*DATE, "day", "night", "ts", "at", "created", "when")
+DATE_WORDS = (*DATE, "time", "day", "night", "ts", "created", "when")
 COMMIT = (
     *("commit", "commit_hash", "commit_sha", "commit_id", "sha", "git_sha", "git_commit", "git_hash", "hash"),
     *("revision", "rev", "version", "release", "tag", "build", "build_id"),
