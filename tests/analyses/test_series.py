@@ -231,3 +231,13 @@ def test_any_values_give_a_result_that_agrees_with_itself(stretches, alpha):
         assert change.p_value <= alpha * (1 + 1e-9)
     assert places(found) == sorted(set(places(found)))
     assert all(values[index] is not None for index in [*places(found), *found.outliers])
+
+
+def test_a_rise_in_the_noise_is_seldom_a_change():
+    rng, sd = np.random.default_rng(0), np.where(np.arange(100) < 67, 1, 4)
+    assert np.mean([bool(history(sd * rng.normal(size=100)).changes) for _ in range(600)]) < 0.04
+
+
+def test_many_clear_steps_are_not_taken_for_wander():
+    found = history(np.random.default_rng(0).normal(size=1000) - 1.5 * (np.arange(1000) // 100 % 2))
+    assert (found.status, places(found)) == ("regressed", pytest.approx(range(100, 1000, 100), abs=10))

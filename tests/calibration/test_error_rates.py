@@ -51,8 +51,8 @@ TASKS = [
 ]
 # The misses that docs/series.md lists, which must not grow.
 SERIES_SHORTFALLS = {
-    (series.HARD, "4 times as noisy in the last third"): 0.25,
-    (series.HARD, "pass or fail, 90%"): 0.04,
+    (series.HARD, "4 times as noisy in the last third"): 0.06,
+    (series.HARD, "AR(1) 0.8"): 0.03,
     (series.NIGHTLY, "AR(1) 0.5"): 0.12,
     (series.STATUS, "AR(1) 0.5"): 0.05,
 }

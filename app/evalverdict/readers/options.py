@@ -60,8 +60,6 @@ def _alternatives(text: str | None) -> list[str]:
 class TableOptions(TextOptions):
     where: Names
     """Conditions `column=value` that keep some rows. Those on one column are alternatives."""
-    candidate_name: Name | None = None
-    """The changed system."""
     decimal: DecimalMark | None = None
     """The decimal mark. Needed only when the numbers can be read both ways."""
     score_values: Names
@@ -142,6 +140,8 @@ class ScoreFileOptions(ComparisonRules, TableOptions):
     """How tasks make one figure. If not given, the way that gives the file's own figure for a group, or `items`."""
     baseline_name: Name | None = None
     """The system to beat. If not given, the first one met. With `candidate_name` it picks one pair."""
+    candidate_name: Name | None = None
+    """The changed system."""
     filter: Name | None = None
     """Which of lm-evaluation-harness's filters to read. Of a list with commas, each task takes the first it has."""
     system_column: _SystemColumn = None
@@ -211,6 +211,8 @@ class RunFileOptions(SuiteRules, MetricRules, RunRules, TableOptions):
     """Which way is better. It is required, unless the file says so, or the name does, as loss and latency do."""
     baseline_name: Name | None = None
     """The system to beat. Trackers list runs newest first, so it is required, but for a `target` or a loop's log."""
+    candidate_name: Name | None = None
+    """The changed system."""
     system_column: _SystemColumn = None
     task_column: _TaskColumn = None
     seed_column: Name | None = None

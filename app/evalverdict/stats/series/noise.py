@@ -19,9 +19,11 @@ _MEMORIES = -np.log(_REST)
 _PRIOR = 2
 # A level that is noisier than the rest at this significance is judged by its own noise.
 _NOISIER = 0.02
+# So is one in a spell with this many times the usual variance. That figure is a median of few jumps, worth 8 degrees.
+_ROUGH, _ROUGH_DEGREES = 2.5, 8
 _WANDER_BLOCK, _FEWEST_BLOCKS = 50, 8
 # Steps under this many SDs could be wander, but for the strongest few.
-_SMALL_STEP, _SPARED_STEPS = 2, 3
+_SMALL_STEP, _SPARED_STEPS = 1.25, 3
 # Wander adds at most this share of a point's variance to a difference, so that it cannot hide a step of a few SDs.
 _MOST_WANDER = 0.25
 
@@ -99,6 +101,8 @@ class SerialNoise:
     def _own(self, level: Level) -> tuple[float, float]:
         """How many times the series' variance a level's points have, and the inverse of that figure's own degrees."""
         degrees, ratio, roughness = level.n - 1, level.squares / self.variance, level.n / level.weight
+        if roughness > _ROUGH:
+            return roughness * max(ratio / max(degrees, 1), 1), 1 / max(degrees, _ROUGH_DEGREES)
         if ratio <= degrees or special.chdtrc(degrees, ratio) > _NOISIER:
             return roughness, 0.0
         return roughness * ratio / degrees, 1 / degrees

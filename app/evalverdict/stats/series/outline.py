@@ -69,7 +69,7 @@ def _dropped_cuts(points: Points, levels: list[Level], penalty: float, jitter: f
     jumps, chain = points.values[1:] - points.values[:-1], Chain(levels)
 
     def squared_jumps(*cuts: int) -> float:
-        """Of the residuals, at these cuts."""
+        """The sum of the squared jumps that the residuals make at these cuts."""
         steps = (
             (cut, chain.starting[cut].mean - chain.stopping[cut].mean)
             for cut in cuts
