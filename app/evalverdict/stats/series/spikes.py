@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
+import scipy  # It loads ndimage on first use, which spares the processes that never need it.
 
 from evalverdict.stats.distributions import t_critical, z_critical
 from evalverdict.stats.numerics import ROUNDING, Floats, Ints, magnitude_of
@@ -66,7 +66,7 @@ def despike(values: Floats, alpha: float) -> Despiked:
 
 
 def _running_median(values: Floats, reach: int) -> Floats:
-    centre: Floats = ndimage.median_filter(values, 2 * reach + 1)
+    centre: Floats = scipy.ndimage.median_filter(values, 2 * reach + 1)
     centre[:reach], centre[-reach:] = centre[reach], centre[-reach - 1]
     return centre
 
@@ -87,11 +87,11 @@ def _roughness(jumps: Floats, jitter: float) -> Floats:
     """The noise of the noisiest window that holds each point, so that a noisy spell is known up to its edges."""
     roughness = np.ones(len(jumps) + 1)
     if len(jumps) > _LOCAL_WINDOW and jitter:
-        medians, usual = ndimage.median_filter(jumps, _LOCAL_WINDOW), _LOCAL_ALLOWANCE * _MEDIAN_JUMP * jitter
+        medians, usual = scipy.ndimage.median_filter(jumps, _LOCAL_WINDOW), _LOCAL_ALLOWANCE * _MEDIAN_JUMP * jitter
         # A window that is cut off by an end is less sure, and counts only where it shows twice the noise.
         for end in (medians[: _LOCAL_WINDOW // 2], medians[-(_LOCAL_WINDOW // 2) :]):
             end[end < 2 * usual] = 0
-        local = ndimage.maximum_filter1d(medians, _LOCAL_WINDOW)
+        local = scipy.ndimage.maximum_filter1d(medians, _LOCAL_WINDOW)
         roughness[1:] = np.minimum(np.maximum(local, usual), usual / ROUNDING) / usual
         roughness[0] = roughness[1]
     return roughness
