@@ -28,7 +28,7 @@ class Columns(NamedTuple):
     keys: list[str]
     """The other columns, any of which may name series."""
     doubtful: list[str]
-    """Those that may have been meant as metrics, but have too few numbers."""
+    """The columns that may have been meant as metrics, but have too few numbers."""
 
 
 def columns_of(table: Table, options: SeriesFileOptions) -> Columns:
