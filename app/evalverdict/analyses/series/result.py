@@ -29,7 +29,7 @@ class Change(Record):
     index: int
     """The first point at the new level. Points count from 0, the missing ones too."""
     label: str | int | None
-    """That point's label; null without labels."""
+    """The label of that point; null without labels."""
     earliest: int
     """The first point at which the new level may have begun."""
     latest: int
@@ -58,7 +58,7 @@ class SeriesLevel(Record):
     index: int
     """Its first point."""
     label: str | int | None
-    """That point's label; null without labels."""
+    """The label of that point; null without labels."""
     n: int
     """Its points, without the missing ones and the spikes."""
     estimate: float
