@@ -1,6 +1,7 @@
 """Checks across fields that several analyses make."""
 
-from collections.abc import Mapping, Sized
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sized
 
 import numpy as np
 
@@ -9,6 +10,11 @@ from evalverdict.stats.numerics import Floats, pass_mark, shared_pass_mark
 
 # A rate in percent is this many times the other side's fraction, unless it truly is under a fifth of it.
 _PERCENT_GAP = 20
+
+
+def repeats_in(names: Iterable[str | None]) -> list[str | None]:
+    """The names that occur more than once, in the order met."""
+    return [name for name, count in Counter(names).items() if count > 1]
 
 
 def same_length(pointer: str, column: Sized, reference_name: str, reference: Sized) -> None:

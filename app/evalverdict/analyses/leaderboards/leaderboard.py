@@ -1,7 +1,6 @@
 """Many systems on the same items: who is really ahead, and by how much the top score flatters."""
 
 import itertools
-from collections import Counter
 from typing import Annotated, Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from evalverdict.analyses.ranking_summary import Placing, correction_in_words, r
 from evalverdict.analyses.rankings import Family, Gap, Pair, Standings, pair_bytes, pair_count, ranks_of
 from evalverdict.contract import caveats
 from evalverdict.contract.calls import takes_fields
+from evalverdict.contract.checks import repeats_in
 from evalverdict.contract.fields import Flag, Level, Name, Seed
 from evalverdict.contract.limits import Limits, Workload, combined
 from evalverdict.contract.refusal import Refusal
@@ -68,7 +68,7 @@ class LeaderboardRequest(AveragingRules):
         names = [system.name for system in self.systems]
         if None in names:
             raise Refusal.at(f"/systems/{names.index(None)}/name", "Every system of a leaderboard needs a name")
-        if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        if repeated := repeats_in(names):
             raise Refusal.at("/systems", f"More than one is named {listing(repeated)}; give each a name of its own")
         if self.baseline_name is not None and self.baseline_name not in names:
             raise Refusal.at("/baseline_name", f"Is none of the systems, which are {listing(names, most=20)}")

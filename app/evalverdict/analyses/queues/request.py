@@ -1,11 +1,11 @@
 """What a caller posts to a queue: its rules, its hypotheses and its log."""
 
-from collections import Counter
 from typing import Annotated
 
 from pydantic import Field
 
 from evalverdict.analyses.verdicts.records import Run, curve_seconds
+from evalverdict.contract.checks import repeats_in
 from evalverdict.contract.fields import MAX_NAME_LENGTH, Count, Flag, Id, Name, PositiveCount, Probability, Seed, Size
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import Refusal
@@ -82,9 +82,8 @@ class QueueOptions(CurveRules, AtAlpha):
     @across_fields
     def _check_ids(self) -> None:
         # As with seeds, 1 and "1" are one id.
-        ids = Counter(map(str, self.hypotheses))
-        if len(ids) < len(self.hypotheses):
-            repeated = listing(each for each, count in ids.items() if count > 1)
+        ids = list(map(str, self.hypotheses))
+        if repeated := listing(repeats_in(ids)):
             raise Refusal.at("/hypotheses", f"Has {repeated} more than once; give each hypothesis an id of its own")
         if not all(0 < len(each) <= MAX_NAME_LENGTH for each in ids):
             raise Refusal.at("/hypotheses", f"An id should have from 1 to {MAX_NAME_LENGTH:,} characters")

@@ -9,7 +9,7 @@ import numpy as np
 from evalverdict.analyses.series.request import Series
 from evalverdict.analyses.series.result import Change, SeriesEntry, SeriesLevel, SeriesStatus
 from evalverdict.analyses.series.summary import series_summary
-from evalverdict.contract.results import Caveat, Interval, caveat
+from evalverdict.contract.results import Caveat, Interval, caveat, interval_of
 from evalverdict.contract.scale import Scale, logs
 from evalverdict.contract.text import counted, quoted
 from evalverdict.decision.criteria import Direction, ImprovementMode
@@ -129,7 +129,7 @@ class History:
         error, degrees = found.noise.of_mean(level)
         reach = t_critical(alpha, degrees) * error
         low, estimate, high = (self._own_unit(found.value_of(level.mean + side * reach)) for side in (-1, 0, 1))
-        interval = Interval(low=low, high=high, confidence=1 - alpha)
+        interval = interval_of((low, high), 1 - alpha)
         return SeriesLevel(index=index, label=self._label(index), n=level.n, estimate=estimate, interval=interval)
 
     def _changes(self, found: Segmentation, indices: Ints, alpha: float, family_size: int) -> Iterator[Change]:

@@ -1,12 +1,11 @@
 """What a caller posts to find changes: each metric's values, and what counts as a change in it."""
 
-from collections import Counter
 from collections.abc import Collection, Mapping
 from typing import Annotated, Any
 
 from pydantic import Field
 
-from evalverdict.contract.checks import same_length
+from evalverdict.contract.checks import repeats_in, same_length
 from evalverdict.contract.fields import Alpha, Count, Ids, Name, NullableScoreList, Size
 from evalverdict.contract.limits import Workload
 from evalverdict.contract.refusal import Refusal
@@ -80,8 +79,7 @@ class SeriesRequest(AtFamilyAlpha):
 
     @across_fields
     def _check_series(self) -> None:
-        names = Counter(each.name for each in self.series)
-        if repeated := [name for name, count in names.items() if count > 1]:
+        if repeated := repeats_in(each.name for each in self.series):
             raise Refusal.at("/series", f"Has {listing(repeated)} more than once; give each series a name of its own")
         for place, each in enumerate(self.series):
             if self.labels is not None and each.labels is None:

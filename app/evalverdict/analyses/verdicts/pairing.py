@@ -1,9 +1,10 @@
 """What pairs a run with the other side's: its seed, or its fold of cross-validation."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 
 from evalverdict.analyses.verdicts.records import Run
+from evalverdict.contract.checks import repeats_in
 from evalverdict.contract.refusal import Refusal
 from evalverdict.contract.text import listing
 
@@ -82,7 +83,7 @@ def _positions(side: str, runs: list[Run], name: str) -> dict[str, int]:
     keys = keys_of(side, runs)
     positions = {key: index for index, key in enumerate(keys)}
     if len(positions) < len(runs):
-        repeated = listing(key for key, count in Counter(keys).items() if count > 1)
+        repeated = listing(repeats_in(keys))
         fix = "keep one of each" + ", or give each its `repeat`" * (name == "fold")
         raise Refusal.at(f"/{side}", f"Has more than one run for {name} {repeated}; {fix}", "pairing_error")
     return positions

@@ -2,11 +2,11 @@
 
 import itertools
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 import polars as pl
 
+from evalverdict.contract.checks import repeats_in
 from evalverdict.contract.text import quoted
 from evalverdict.readers.formats.valueless import ValuelessRows
 from evalverdict.readers.source import no_results, unreadable
@@ -55,7 +55,7 @@ def _columns(file: str, header: list[str]) -> dict[str, int]:
     if all(_NUMBER.fullmatch(title) for title in titles if title):
         raise unreadable(file, "It has no header row. Add one that names the columns, such as system,item,score")
     titles[0] = titles[0].removeprefix("# ") or UNNAMED
-    if repeated := [title for title, count in Counter(titles).items() if title and count > 1]:
+    if repeated := repeats_in(filter(None, titles)):
         raise unreadable(file, f"Two columns are named {quoted(repeated[0])}. Give each a name of its own")
     return {title: index for index, title in enumerate(titles) if title}
 

@@ -1,10 +1,10 @@
 """Which columns of a table tell a row's night, which name its series, and which hold its values."""
 
-from collections import Counter
 from typing import NamedTuple
 
 import polars as pl
 
+from evalverdict.contract.checks import repeats_in
 from evalverdict.contract.text import folded, quoted
 from evalverdict.readers.options import listed
 from evalverdict.readers.series.dates import LOOKS_LIKE_A_DATE, moment_of
@@ -52,7 +52,7 @@ def columns_of(table: Table, options: SeriesFileOptions) -> Columns:
         raise roles.without_scores(table, taken)
     others = free.drop(UNNAMED, *filter(None, with_roles), *values, strict=False)
     keys += [cells.name for cells in others if _may_name_series(cells, labelled=any(timing))]
-    if twice := [name for name, count in Counter(map(folded, [*values, *keys])).items() if count > 1]:
+    if twice := repeats_in(map(folded, [*values, *keys])):
         raise unreadable(table.file, f"{quoted(twice[0])} names two columns, or has two roles. Rename or drop one")
     doubtful = (
         [] if wanted else [each for each in possible if each in others and _is_empty_or_has_a_number(frame[each])]

@@ -63,7 +63,7 @@ def _directions(
 def _by_name(series: FileSeries) -> Direction | None:
     """The direction, if the parts of the name that say anything all say the same."""
     parts = [part for part in series.metric_names if names.plain(part) not in _ANY_VALUE] or series.metric_names
-    found = {plain_direction(part) for part in parts if plain_direction(part) or readings_of(part)}
+    found = {direction for part in parts if (direction := plain_direction(part)) or readings_of(part)}
     return found.pop() if len(found) == 1 else None
 
 

@@ -45,8 +45,11 @@ class Segmentation:
                 written_sd(values[self.kept], self._smallest_jump(values), in_logs=in_logs) / self.unit, least_sd
             )
         levels = outline(self.points, max(clean.jitter / self.unit, least_sd), alpha)
-        self.noise = SerialNoise(self.points, levels if len(levels) > 1 else self._halves(levels[0]), least_sd)
-        self.levels = [part for level in levels for part in self._parts(level)]
+        splits = [self._halves(level) for level in levels]
+        self.noise = SerialNoise(self.points, levels if len(levels) > 1 else splits[0], least_sd)
+        self.levels = [
+            part for level, halves in zip(levels, splits, strict=True) for part in self._parts(level, halves)
+        ]
         self.places: dict[int, Place] = {}
         """Each step's place, by the start of the level after it."""
         self._prune()
@@ -82,12 +85,11 @@ class Segmentation:
     def _halves(self, level: Level) -> tuple[Level, ...]:
         return self.points.split(level, self.points.best_split(level)) if level.n >= 2 * SHORTEST_LEVEL else (level,)
 
-    def _parts(self, level: Level, depth: int = 0) -> Iterator[Level]:
+    def _parts(self, level: Level, halves: tuple[Level, ...], depth: int = 1) -> Iterator[Level]:
         """Binary segmentation, for the steps that are too small for the outline, and those of a drift."""
-        halves = self._halves(level) if depth < _DEEPEST else ()
         if len(halves) > 1 and self.test(*halves).p_value <= self.alpha:
             for half in halves:
-                yield from self._parts(half, depth + 1)
+                yield from self._parts(half, self._halves(half) if depth < _DEEPEST else (), depth + 1)
         else:
             yield level
 
