@@ -13,7 +13,18 @@ with running(["make", "serve", f"PORT={port}"], port=port) as service:
         *sorted(folder.glob("cases/part*.jsonl")),
         *(
             folder / "cases" / f"{name}.jsonl"
-            for name in ("loops", "files", "suites", "judges", "safe", "queues", "statistics", "series", "kinds")
+            for name in (
+                "loops",
+                "files",
+                "suites",
+                "judges",
+                "safe",
+                "queues",
+                "statistics",
+                "series",
+                "kinds",
+                "races",
+            )
         ),
     ]
     subprocess.run([sys.executable, folder / "check.py", service.url, *cases], check=True)

@@ -21,6 +21,7 @@ from calibration import (
     obeyed_queues,
     promises,
     queues,
+    races,
     relative,
     rivals,
     series,
@@ -95,6 +96,7 @@ SECTIONS: dict[str, list[Callable[[float], list[Figure]]]] = {
         *(partial(histories.unequal_groups, *sizes, 1) for sizes in ((2, 5), (2, 30), (3, 30), (4, 30), (5, 30))),
         *(partial(histories.unequal_groups, few, 30, 3) for few in (1, 2, 3, 5)),
     ],
+    **races.SECTIONS,
     **series.SECTIONS,
 }
 
@@ -109,4 +111,6 @@ def lacking() -> dict[str, str]:
         if series.labelled_file()
         else "set LABELLED to the file of series: see calibration/series.py",
     }
+    if not races.tables_folder():
+        needs |= dict.fromkeys(races.NEED_TABLES, "set TABLES to the folder of real tables: see calibration/races.py")
     return {title: need for title, need in needs.items() if need}

@@ -7,7 +7,7 @@ The folders, each of which imports only from the lines below its own:
 
     cli                 the commands
     api                 routes, worker processes and middleware: the only code that knows HTTP
-    drivers             loops that call your code for the runs that an analysis asks for, and keep a log
+    drivers             loops that call your code for the runs or scores that an analysis asks for, and keep a log
     readers, reports    result files in; reports for people out
     analyses            a request, a result and a pure function for each URL
     methods             one test of a difference to a file, and the one place that chooses between them

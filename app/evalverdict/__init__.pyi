@@ -79,6 +79,13 @@ from .analyses.queues.state import QueueEntry as QueueEntry
 from .analyses.queues.state import QueueState as QueueState
 from .analyses.queues.state import Reign as Reign
 from .analyses.queues.state import advance_queue as advance_queue
+from .analyses.races.request import RaceRequest as RaceRequest
+from .analyses.races.request import RaceResults as RaceResults
+from .analyses.races.state import RaceJob as RaceJob
+from .analyses.races.state import RaceRow as RaceRow
+from .analyses.races.state import RaceState as RaceState
+from .analyses.races.state import RaceStatus as RaceStatus
+from .analyses.races.state import advance_race as advance_race
 from .analyses.rankings import Gap as Gap
 from .analyses.rankings import Pair as Pair
 from .analyses.series.changes import find_changes as find_changes
@@ -160,6 +167,7 @@ from .designs.scores import Average as Average
 from .designs.scores import Missing as Missing
 from .designs.scores import Scores as Scores
 from .drivers.queue import run_queue as run_queue
+from .drivers.race import run_race as run_race
 from .readers.battles.options import BattleFileOptions as BattleFileOptions
 from .readers.battles.options import OutcomeKind as OutcomeKind
 from .readers.files import compare_files as compare_files

@@ -16,6 +16,7 @@ WarningCode = Literal[
     "cannot_settle",
     "clusters_weigh_alike",
     "corpus_metric",
+    "cut_short",
     "different_documents",
     "differs_from_reported",
     "dropped_runs",

@@ -137,15 +137,21 @@ def _checked_one_by_one(values: list[Any]) -> Floats:
         raise _fault("Input should be a number of at most 1e100 in size, or a boolean", index) from None
 
 
-def _score_list(*, nullable: bool) -> tuple[Any, ...]:
+def _score_list(*, nullable: bool, least: int = 1) -> tuple[Any, ...]:
     types = ["number", "boolean", *["null"] * nullable]
     # Generators name an entry's type by its title.
     entry = {"title": "Score" if nullable else "Value", "anyOf": [{"type": name} for name in types]}
     return (
-        PlainValidator(lambda values: _scores(values, nullable=nullable)),
+        PlainValidator(
+            lambda values: np.empty(0) if not least and _is_empty(values) else _scores(values, nullable=nullable)
+        ),
         PlainSerializer(lambda scores: np.where(np.isnan(scores), np.array(None), scores).tolist()),
-        WithJsonSchema({"type": "array", "minItems": 1, "items": entry}),
+        WithJsonSchema({"type": "array", "minItems": least, "items": entry}),
     )
+
+
+def _is_empty(values: Any) -> bool:
+    return isinstance(values, list | tuple) and not values
 
 
 def _drop_null(schema: dict[str, Any]) -> None:
@@ -173,6 +179,7 @@ _VALUE_OR_LABEL_SCHEMA = {
     "anyOf": [{"type": name} for name in ("number", "boolean", "string")],
 }
 _SCORES, _NULLABLE_SCORES = _score_list(nullable=False), _score_list(nullable=True)
+_SCORES_SO_FAR = _score_list(nullable=True, least=0)
 
 Count = Annotated[int, Field(strict=True, ge=0, le=MAX_COUNT), BeforeValidator(_whole)]
 PositiveCount = Annotated[int, Field(strict=True, ge=1, le=MAX_COUNT), BeforeValidator(_whole)]
@@ -208,3 +215,10 @@ ScoresOrLabels = Annotated[
 ]
 ScoreList = Annotated[Floats, _SCORES[0], _SCORES[1], _SCORES[2]]
 NullableScoreList = Annotated[Floats, _NULLABLE_SCORES[0], _NULLABLE_SCORES[1], _NULLABLE_SCORES[2]]
+# Columns of a log, which is empty at first.
+IdsSoFar = Annotated[
+    list[str | int],
+    PlainValidator(lambda values: [] if _is_empty(values) else _ids(values)),
+    WithJsonSchema({"type": "array", "items": ID_SCHEMA}),
+]
+ScoresSoFar = Annotated[Floats, _SCORES_SO_FAR[0], _SCORES_SO_FAR[1], _SCORES_SO_FAR[2]]

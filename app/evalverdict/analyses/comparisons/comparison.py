@@ -20,7 +20,7 @@ from evalverdict.contract.results import Caveat, Interval, caveat, interval_of
 from evalverdict.contract.scale import Scale
 from evalverdict.contract.statistics import WITH_LABELS
 from evalverdict.contract.text import counted, quoted, short
-from evalverdict.decision.criteria import Goal, GuardrailSpec, MetricSpec
+from evalverdict.decision.criteria import Direction, Goal, GuardrailSpec, MetricSpec
 from evalverdict.decision.evidence import Case, Evidence, Failure
 from evalverdict.decision.metric_names import direction_by_name, names_a_rate
 from evalverdict.decision.overruling import heed_doubts
@@ -157,6 +157,11 @@ def comparison_of(request: ComparisonRequest) -> Comparison:
     check_zero_is_worst(request.missing, direction)
     request = request.model_copy(update={"direction": direction})
     _check_units(request)
+    return comparison_in_one_unit(request, direction)
+
+
+def comparison_in_one_unit(request: ComparisonRequest, direction: Direction) -> Comparison:
+    """The comparison of two sides that are known to be in the same unit."""
     spec = MetricSpec(
         name=request.metric,
         direction=direction,

@@ -34,6 +34,13 @@ QUEUE = {
         {"hypothesis_id": "wider-mlp", "seed": 4, "metrics": {"val_loss": 3.19}},
     ],
 }
+RACE = {
+    "systems": ["plain", "step by step", "expert", "terse"],
+    "items": list(range(40)),
+    "budget": 80,
+    "baseline_name": "plain",
+    "results": {"systems": ["plain", "expert"], "items": [7, 7], "scores": [0, 1]},
+}
 SUITE = {
     "metric_spec": {"name": "score", "direction": "higher_is_better", "improvement_mode": "absolute"},
     "baseline": _games(maze=[410, 380, 450], pinball=[5200, 6100, 5600]),

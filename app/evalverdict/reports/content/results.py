@@ -6,6 +6,7 @@ from evalverdict.analyses.files import FileResult, FilesRead, ScoreFileResult
 from evalverdict.analyses.leaderboards.leaderboard import Leaderboard
 from evalverdict.analyses.mean import MeanResult
 from evalverdict.analyses.queues.state import QueueState
+from evalverdict.analyses.races.state import RaceState
 from evalverdict.analyses.series.result import SeriesEntry, SeriesResult
 from evalverdict.analyses.verdicts.runs import VerdictRequest
 from evalverdict.contract.results import Result
@@ -16,6 +17,7 @@ from evalverdict.reports.content.fields import fields_report
 from evalverdict.reports.content.files import files_report
 from evalverdict.reports.content.leaderboards import leaderboard_report, mean_report
 from evalverdict.reports.content.queues import queue_report
+from evalverdict.reports.content.races import race_report
 from evalverdict.reports.content.report import Report
 from evalverdict.reports.content.runs import runs_report
 from evalverdict.reports.content.scope import add_files
@@ -44,6 +46,8 @@ def _by_kind(result: Result, request: VerdictRequest | None) -> Report:
             return battles_report(result)
         case QueueState():
             return queue_report(result)
+        case RaceState():
+            return race_report(result)
         case SeriesResult() | SeriesEntry():
             return series_report(result)
         case ScoreFileResult():
