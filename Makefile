@@ -37,7 +37,8 @@ generate: openapi
 	$(BIN)/python -m docs.which_test
 
 # STUDIES="an-expensive-loop seeds-welch" runs only those. Their names are those of the files in docs/calibration/.
-# HANNA and LABELLED name the files of real ratings and series that two of them need. Else they keep their saved results.
+# HANNA, LABELLED and TABLES name the real ratings, series and tables that some need. Else those keep their saved results.
+calibrate: export TABLES ?= $(wildcard ../shared/data/tables)
 calibrate: .venv/dev .venv/rivals
 	$(BIN)/python -m calibration $(STUDIES)
 

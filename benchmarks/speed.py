@@ -18,7 +18,7 @@ from benchmarks import battles, item_statistics, series, suites
 from benchmarks.routes import EXAMPLES
 from benchmarks.service import Service, running
 from benchmarks.timing import duration, heading, median_seconds, post, poster, report, report_at_most, row, taking_turns
-from benchmarks.workloads import queue_of
+from benchmarks.workloads import queue_of, race_of
 from evalverdict.stats.world import ItemBank
 
 _BASELINES = (sys.executable, "-m", "uvicorn", "benchmarks.baselines:app", "--no-access-log")
@@ -29,7 +29,7 @@ start = time.perf_counter()
 evalstats.compare(data, factors="model")
 print(time.perf_counter() - start)
 """
-_SIZE, _QUEUE_SECONDS = 10_000, 2
+_SIZE, _LOG_SECONDS = 10_000, 2
 
 
 def seconds_a_request(url: str, script: Path) -> float:
@@ -128,13 +128,27 @@ def million(plain: Service, rng: np.random.Generator) -> None:
         )
 
 
+def _report_within(work: str, seconds: float) -> None:
+    row(work, duration(seconds), "", "", f"{_LOG_SECONDS} s, {'met' if seconds <= _LOG_SECONDS else 'MISSED'}")
+
+
 def queue(client: httpx.Client) -> None:
     requests = queue_of(1000), queue_of(10_000)
     turns = (partial(median_seconds, poster(client, "/v1/queues", each), 1, warm=False) for each in requests)
     short, long = taking_turns(*turns, rounds=9)
-    met = f"{_QUEUE_SECONDS} s, {'met' if long <= _QUEUE_SECONDS else 'MISSED'}"
-    row(f"a queue's log of {len(requests[1]['runs']):,} runs", duration(long), "", "", met)
+    _report_within(f"a queue's log of {len(requests[1]['runs']):,} runs", long)
     report_at_most("the same, against a log of 1,000", long, short, 12)
+
+
+def race(client: httpx.Client) -> None:
+    """The last round is the slowest, as it replays all the others."""
+    for kind in ("0/1", "continuous"):
+        requests = [race_of(1000, items, passes=kind == "0/1") for items in (1000, 10_000)]
+        turns = (partial(median_seconds, poster(client, "/v1/races", each), 1, warm=False) for each in requests)
+        short, long = taking_turns(*turns, rounds=7)
+        scores = f"{len(requests[1]['results']['scores']):,} {kind} scores"
+        _report_within(f"the last round of a race of 1,000 systems on 10,000 items, with {scores}", long)
+        report_at_most("the same, against 1,000 items", long, short, 12)
 
 
 def main() -> None:
@@ -156,6 +170,7 @@ def main() -> None:
             "million",
             "battles",
             "queue",
+            "race",
             "statistics",
             "series",
         ],
@@ -179,6 +194,7 @@ def main() -> None:
             "million": lambda: million(plain, rng),
             "battles": lambda: battles.both(client, options.battles, rng),
             "queue": lambda: queue(client),
+            "race": lambda: race(client),
             "statistics": lambda: item_statistics.everything(client, options.translations, rng),
             "series": lambda: series.both(client, rng),
         }

@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.routes import EXAMPLES
 from calibration.queues import true_effects
-from evalverdict import Job, run_queue
+from evalverdict import Job, advance_race, run_queue
 
 _SIDES = ("baseline", "candidate")
 
@@ -40,6 +40,22 @@ def queue_of(n_runs: int) -> dict[str, Any]:
     return options | {"runs": runs[:n_runs]}
 
 
+@functools.cache
+def race_of(n_systems: int, n_items: int, *, passes: bool = True) -> dict[str, Any]:
+    """A race on a tenth of a table, with all its scores. The service replays every round, and tests the winner."""
+    rng, results = np.random.default_rng(0), {"systems": [], "items": [], "scores": []}
+    skills, ease = rng.normal(0, 0.25, n_systems), rng.normal(0.7, 2, n_items)
+    request = {"systems": [f"prompt {row}" for row in range(n_systems)], "items": list(range(n_items))}
+    request |= {"budget": n_systems * n_items // 10, "baseline_name": "prompt 0"}
+    while jobs := advance_race(request, results=results).jobs:
+        for job in jobs:
+            values = skills[int(job.system.split()[1])] + ease[job.items] + rng.logistic(size=len(job.items))
+            results["systems"] += [job.system] * len(job.items)
+            results["items"] += job.items
+            results["scores"] += ((values > 0).astype(int) if passes else values.round(4)).tolist()
+    return request | {"results": results}
+
+
 def requests_at(times: int) -> dict[str, dict[str, Any]]:
     """By operation id. For a file route, `files` is the file's text."""
     rng, n = np.random.default_rng(times), 5000 * times
@@ -57,6 +73,7 @@ def requests_at(times: int) -> dict[str, dict[str, Any]]:
         "judge_batch": {"hypotheses": [verdict] * 200 * times},
         "compare_systems": {"baseline": repeats, "candidate": repeats | {"scores": right[1]}},
         "rank_systems": {"systems": [{"name": str(index), "scores": each} for index, each in enumerate(right)]},
+        "advance_race": race_of(100, 500 * times),
         "rank_battles": dict(zip(("first", "second", "outcomes", "clusters"), battles, strict=True)),
         "rank_battle_files": {
             "files": "\n".join(["first,second,outcome,prompt", *map("s{},s{},{},{}".format, *battles)])

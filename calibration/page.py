@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from calibration import series
+from calibration import races, series
 from calibration.figures import Figure
 from calibration.markup import promise, section, table
 from calibration.saved import at_hand, load
@@ -38,6 +38,14 @@ SUMMARY_SECTIONS = {
     "Repeated looks": "Here there is no true difference. We ask again after each new seed or batch of items, and stop "
     'at the first `improved` or `regressed`. "One side skewed" makes the differences skewed, and the test for seeds '
     "assumes that they are not.",
+    races.REAL: "This is [a race](races.md) beside four published methods, each with 5% or 10% of a table's scores. A "
+    "figure is the mean *regret* of 2,000 races: how many points the pick's mean over all items is under the best "
+    "system's. The sum must be no more than that of successive rejects, and at most half of UCB-E's.\n\n"
+    "SWE-bench Verified has 134 agents on 500 items (dariakryvosheieva/agent-psychometrics, MIT). MBPP+ has 59 models "
+    "on 378 items, and CRUXEval 37 on 800 (crux-eval/eval-arena, MIT). Our method was designed with these in view. "
+    "[Simulated tables](calibration-tables.md#the-best-of-many) show where it gains less.",
+    races.VERDICTS: "Here 200 candidates race a baseline on 500 items, for 10% of the scores. None is truly better. "
+    "Each row is over 2,000 races. Skewed scores are exponential. The interval is for the winner's true difference.",
     series.BESIDE_RIVALS: "Each figure is over 4,000 [series](series.md) of 100 points, and all three tools get the "
     "same ones. A false alarm is any change in a steady series. A step is in normal noise, and counts as found if a "
     "change is within five points of it. AR(1) 0.5 means that neighbouring nights have a correlation of 0.5, and t(3) "

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from calibration import hanna, series
+from calibration import hanna, races, series
 from calibration.figures import Figure
 from calibration.markup import promise, section, table
 from calibration.page import SUMMARY_SECTIONS
@@ -136,6 +136,11 @@ _NOTES = {
     "ratings, and the truth is the mean of all 96. The rows of 96 keep those very stories, so they cover more than "
     "promised: an interval also allows for other stories. The rows of 1,000 draw them with replacement. Each system "
     "has 1,000 trials. To run this part, name the file: `make calibrate STUDIES=a-judge-on-hanna HANNA=ratings.csv`.",
+    races.SIMULATED: "Each figure is the mean regret, in points, of 1,000 [races](races.md), each on a new table. "
+    "Rejects, halving and even spending give all systems the same items. The first two spend what a short table leaves "
+    "over, and UCB-E has a = 1. With rare successes, the systems differ most on items that hardly any of them solves. "
+    "To run [the real tables](calibration.md#races-on-real-tables) too, set `TABLES` to their folder.",
+    races.TOP_THREE: "With `keep: 3`, this is how many of the true best three are among the winners, over 400 races.",
     "Looks at any design": "These designs have only an approximate sequential test. Each loop looks 15 times, and "
     "stops at the first `improved` or `regressed`. A look adds 10 items, 10 clusters, 40 judged items with 10 labels, "
     "or one seed on every task. There are 1,000 loops without a true difference, and 200 with a gain.\n\n"
@@ -244,7 +249,7 @@ def _where(cell: Cell) -> str:
 
 def tables_text(folder: Path) -> str:
     """From the results that are saved in `folder`."""
-    # One section needs a file of ratings, and has no results until that has been given.
+    # Some sections need real files, and have no results until those have been given.
     sections = at_hand(folder, SECTIONS)
     saved = {title: load(folder, title) for title in (*STUDIES, *sections)}
     cells = {title: saved[title].rows for title in STUDIES}

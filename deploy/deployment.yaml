@@ -27,7 +27,7 @@ spec:
       containers:
         - name: evalverdict
           # Build it from the Dockerfile, and put your registry's name here.
-          image: evalverdict:5.0.0
+          image: evalverdict:5.1.0
           ports:
             - name: http
               containerPort: 8000

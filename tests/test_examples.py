@@ -16,6 +16,16 @@ BLOCKS = re.compile(r"^```(console|python)\n(.*?)^```", re.DOTALL | re.MULTILINE
 LONG_FLOAT = re.compile(r"\d+\.\d{9,}")
 
 
+def test_the_race_picks_a_model_that_is_nearly_the_best_and_prints_what_it_saved(capsys):
+    from examples import race
+
+    state, printed = race.main(), capsys.readouterr().out
+    saved, everything = (int(each.replace(",", "")) for each in re.search(r"saved (\S+) of (\S+)", printed).groups())
+    pick, best = map(float, re.search(r"pick scores (.*)%, and the best (.*)%", printed).groups())
+    assert (saved == everything - state.spent >= 0.9 * everything, best - pick < 1) == (True, True)
+    assert state.comparison.verdict == "improved"
+
+
 def test_the_orchestrator_settles_its_queue_and_counts_its_runs(service, capsys, monkeypatch):
     seeds, train = [], orchestrator.train
     monkeypatch.setattr(orchestrator, "train", lambda seed, **settings: seeds.append(seed) or train(seed, **settings))

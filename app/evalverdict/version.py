@@ -1,3 +1,3 @@
 """The release's number, which packaging reads too."""
 
-__version__ = "5.0.0"
+__version__ = "5.1.0"

@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pytest
 
-from calibration import hanna, rivals, series
+from calibration import hanna, races, rivals, series
 from calibration.counts import paired, proportion
 from calibration.page import page_text
 from calibration.study import Answer, Outcomes, tally
@@ -43,6 +43,7 @@ def test_a_method_covers_or_warns(name):
 FIRST_TASKS = {"An expensive loop": 3, "Changes to the loop": 0, "Where the loop loses": 0, "Unequal groups": 0}
 FIRST_TASKS |= {"One change that does nothing": 3, hanna.TITLE: 0, series.REAL: 0}
 FIRST_TASKS |= {"Other queues": 0, "False verdicts in a queue": 3, "Cross-validation": 3, "False positives of BLEU": 1}
+FIRST_TASKS |= dict.fromkeys(races.NEED_TABLES, 0)
 TASKS = [
     (title, task)
     for title, tasks in SECTIONS.items()

@@ -1,4 +1,4 @@
-"""A made-up training, in a module that worker processes can import."""
+"""A made-up training and grader, in a module that worker processes can import."""
 
 import os
 import random
@@ -12,3 +12,10 @@ def train(job, adopted):
     if None in changes:
         raise MemoryError("out of memory")
     return {"loss": 3 - sum(changes) + random.Random(job.seed).gauss(0, 0.01), "pid": os.getpid()}
+
+
+PROMPTS = {"plain": 0.5, "terse": 0.4, "expert": 0.9, "polite": 0.55, "long": 0.3}
+
+
+def grade(system, item):
+    return random.Random(item).random() < PROMPTS[system]

@@ -34,6 +34,7 @@ def test_every_example_works_and_gives_the_same_bytes_twice(client, operation):
     [
         "judge_runs",
         "advance_queue",
+        "advance_race",
         "compare_systems",
         "rank_systems",
         "rank_battles",

@@ -6,7 +6,7 @@ from evalverdict.analyses.races.request import RaceOptions, RaceResults
 from evalverdict.analyses.races.sheet import Sheet
 from evalverdict.contract.refusal import Refusal
 from evalverdict.stats.numerics import Ints
-from evalverdict.stats.racing.cells import Cells, standings
+from evalverdict.stats.racing.cells import Cells, final_order
 from evalverdict.stats.racing.race import Race
 
 
@@ -72,4 +72,4 @@ class Course:
         cells = cells.where(np.isin(cells.systems, finalists))
         shared = (cells.items < self.race.n_opened) | (np.bincount(cells.items)[cells.items] == len(finalists))
         own = Cells(cells.systems, cells.items, self.options.direction.sign * cells.scores).where(shared)
-        return [int(each) for each in standings(finalists, own).systems[: self.options.keep]]
+        return [int(each) for each in final_order(finalists, own)[: self.options.keep]]

@@ -61,6 +61,18 @@ def standings(systems: Ints, cells: Cells) -> Standings:
     return Standings(ranked, totals[ranked], squares[ranked], span)
 
 
+def final_order(systems: Ints, cells: Cells) -> Ints:
+    """The systems from the best to the worst. The better half is ranked again by itself, and so on.
+
+    Else a system would gain on a rival by beating weaker ones on the items that the rival has no score for.
+    """
+    ranked = standings(systems, cells).systems
+    if len(ranked) <= 2:
+        return ranked
+    better, worse = np.array_split(ranked, 2)
+    return np.append(final_order(better, cells.where(np.isin(cells.systems, better))), worse)
+
+
 def estimated_means(cells: Cells, n_systems: int) -> Floats:
     """Each system's mean over all items up to the last that it has a score for; NaN if it has none.
 
