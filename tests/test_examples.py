@@ -11,7 +11,7 @@ from evalverdict.settings import Settings
 from examples import orchestrator
 from tests.helpers import BIN, ROOT, output_of
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCKS = re.compile(r"^```(console|python)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 LONG_FLOAT = re.compile(r"\d+\.\d{9,}")
 

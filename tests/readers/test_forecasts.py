@@ -119,7 +119,7 @@ def test_nights_without_a_forecast_are_a_series(tmp_path, header):
 
 @pytest.mark.slow
 def test_equal_forecasters_seldom_differ(tmp_path):
-    """docs/statistics.md quotes both rates: 5.0% and 35.7%."""
+    """With periods as clusters, 5.0% of these pairs are said to differ. As independent items, 35.7% are."""
     rng, alarms = np.random.default_rng(4), []
     for _ in range(1000):
         truths, guesses = forecasts(rng, (64,))
