@@ -45,7 +45,8 @@ SUMMARY_SECTIONS = {
     "on 378 items, and CRUXEval 37 on 800 (crux-eval/eval-arena, MIT). Our method was designed with these in view. "
     "[Simulated tables](calibration-tables.md#the-best-of-many) show where it gains less.",
     races.VERDICTS: "Here 200 candidates race a baseline on 500 items, for 10% of the scores. None is truly better. "
-    "Each row is over 2,000 races. Skewed scores are exponential. The interval is for the winner's true difference.",
+    "Each row is over 2,000 races. Skewed scores are exponential. The interval is for the winner's true difference. "
+    "The test may spend all of the 2.5%, so chance alone can put a row an error or two above it.",
     series.BESIDE_RIVALS: "Each figure is over 4,000 [series](series.md) of 100 points, and all three tools get the "
     "same ones. A false alarm is any change in a steady series. A step is in normal noise, and counts as found if a "
     "change is within five points of it. AR(1) 0.5 means that neighbouring nights have a correlation of 0.5, and t(3) "
