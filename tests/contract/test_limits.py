@@ -61,6 +61,30 @@ def test_a_leaderboard_does_not_fill_in_columns_that_it_never_reads():
     assert peak(50) < 2 * peak(1)
 
 
+@pytest.mark.parametrize("mode", ["absolute", "relative"])
+def test_a_guardrail_lets_go_of_its_columns_once_it_is_measured(mode):
+    def side(step):
+        scores = [row * step % 7 + 1 for row in range(20_000)]
+        return {"scores": scores, "replicates": list(range(20_000)), "metrics": {"cost": scores}}
+
+    def peak(count):
+        guardrail = {
+            "name": "cost",
+            "direction": "lower_is_better",
+            "improvement_mode": mode,
+            "improvement_threshold": 1,
+        }
+        sides = {"baseline": side(2), "candidate": side(3)}
+        tracemalloc.start()
+        result = ask("comparisons", **sides, guardrails=[guardrail] * count, paired_replicates=True)
+        size = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert len(result.guardrails) == count
+        return size
+
+    assert peak(50) < 1.5 * peak(1)
+
+
 def test_filled_metrics_count_against_the_limit():
     sides = {side: disjoint(side, 1000, 100) | {"replicates": list(range(1000))} for side in ("baseline", "candidate")}
     assert fault("comparisons", **sides, missing="zero")[0] == "too_much_work"

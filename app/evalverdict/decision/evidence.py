@@ -1,6 +1,6 @@
 """What was measured on one metric, in the form that the decision table judges."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -21,14 +21,14 @@ class Side(NamedTuple):
 
 @dataclass(slots=True)
 class Measurement:
-    """What a method found in a design."""
+    """What a method found in a design. It must not keep the design alive, as a request may have 100 guardrails."""
 
     test: DifferenceTest
     method: str
     baseline: Side
     candidate: Side
-    side_errors: Callable[[], tuple[float, float]]
-    """The standard errors of the two tested means. Only a relative improvement needs them."""
+    side_errors: tuple[float, float]
+    """The standard errors of the two tested means."""
     magnitude: float
     n: int
     noun: str

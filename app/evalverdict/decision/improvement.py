@@ -45,7 +45,7 @@ class Improvement:
     def _allow_for_baseline_noise(self, measured: Measurement, bounds: Bounds, sign: int, alpha: float) -> None:
         test, baseline, (low, high) = measured.test, measured.baseline, bounds
         critical = test.critical_value(alpha) or (high - low) / 2 * self.unit / test.forecast_error()
-        errors = *measured.side_errors(), test.standard_error or 0.0
+        errors = *measured.side_errors, test.standard_error or 0.0
         correlation = correlation_with_baseline(*errors) * (sign if baseline.tested.mean > 0 else -sign)
         reach = self.value - low, high - self.value
         self._ratio = Ratio(self.value, reach, _baseline_reach(measured, errors[0], critical), correlation)

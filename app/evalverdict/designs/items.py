@@ -45,12 +45,13 @@ class Items(Design):
     simulated: bool = False
 
     def __post_init__(self) -> None:
+        if not self.paired_replicates or self.baseline.shares_replicates(self.candidate):
+            return
         first, second = self.baseline.replicates, self.candidate.replicates
-        if self.paired_replicates and (first is None or second is None):
+        if first is None or second is None:
             raise Refusal.at("/paired_replicates", "Needs `replicates` on both sides; give them, or leave it out")
-        if self.paired_replicates and first and second and (unshared := sorted({*first.ids} ^ {*second.ids})):
-            message = f"Only one side has replicate {listing(unshared)}; use the same on both"
-            raise Refusal.at("/paired_replicates", message, "pairing_error")
+        message = f"Only one side has replicate {listing(sorted({*first.ids} ^ {*second.ids}))}; use the same on both"
+        raise Refusal.at("/paired_replicates", message, "pairing_error")
 
     @property
     def sides(self) -> tuple[System, System]:
@@ -112,10 +113,7 @@ class Items(Design):
         def summary(side: System) -> Moments:
             return moments(side.unit_means) if by_cluster else side.weighed
 
-        def errors() -> tuple[float, float]:
-            before, after = (summary(side).standard_error if by_cluster else side.standard_error for side in tested)
-            return before, after
-
+        before, after = (summary(side).standard_error if by_cluster else side.standard_error for side in tested)
         sizes = self.baseline.summary.n, self.candidate.summary.n
         low, high = self.baseline.limits
         test.limit = high - low
@@ -125,7 +123,7 @@ class Items(Design):
             method,
             Side(summary(own[0]), summary(tested[0])),
             Side(summary(own[1]), summary(tested[1])),
-            errors,
+            (before, after),
             self.magnitude,
             min(sizes),
             "paired item" if self.paired else "unpaired item",

@@ -93,7 +93,7 @@ class Runs(Design):
             method,
             Side(self.baseline.own, before),
             Side(self.candidate.own, after),
-            lambda: test.side_errors or (before.standard_error, after.standard_error),
+            test.side_errors or (before.standard_error, after.standard_error),
             # A baseline that is as nothing beside the noise is as good as zero.
             max(self.magnitude, noise.standard_deviation) if noise else self.magnitude,
             min(before.n, after.n) if apart else after.n,

@@ -54,5 +54,5 @@ def luck_of(adoption: Decided) -> tuple[float, float]:
         return 0.0, 0.0
     bar = max(measured.test.critical_value(ruling.alpha) or 0.0, ruling.threshold * ruling.improvement.unit / error)
     luck = error * winners_luck(abs(measured.test.difference) / error, bar)
-    baseline, candidate = (luck * (own / error) ** 2 for own in measured.side_errors())
+    baseline, candidate = (luck * (own / error) ** 2 for own in measured.side_errors)
     return baseline, candidate
