@@ -113,7 +113,8 @@ class Items(Design):
         def summary(side: System) -> Moments:
             return moments(side.unit_means) if by_cluster else side.weighed
 
-        before, after = (summary(side).standard_error if by_cluster else side.standard_error for side in tested)
+        baseline, candidate = (Side(*map(summary, pair)) for pair in zip(own, tested, strict=True))
+        before, after = (baseline.tested, candidate.tested) if by_cluster else tested
         sizes = self.baseline.summary.n, self.candidate.summary.n
         low, high = self.baseline.limits
         test.limit = high - low
@@ -121,9 +122,9 @@ class Items(Design):
         return Measurement(
             test,
             method,
-            Side(summary(own[0]), summary(tested[0])),
-            Side(summary(own[1]), summary(tested[1])),
-            (before, after),
+            baseline,
+            candidate,
+            (before.standard_error, after.standard_error),
             self.magnitude,
             min(sizes),
             "paired item" if self.paired else "unpaired item",
