@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import tracemalloc
 from pathlib import Path
 
 import pytest
@@ -132,6 +133,15 @@ def means(result):
 
 def section(report, title):
     return next(each for each in report.sections if each.title == title)
+
+
+def with_peak_bytes(function, *arguments, **keywords):
+    """A call's result, and the most memory that Python and NumPy held for it."""
+    tracemalloc.start()
+    try:
+        return function(*arguments, **keywords), tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
 
 
 def output_of(*command, **options):

@@ -1,7 +1,6 @@
 """Small requests that would unfold into large work. benchmarks/load.py sends them at full size."""
 
 import json
-import tracemalloc
 
 import pytest
 
@@ -9,7 +8,7 @@ from benchmarks.routes import ROUTES
 from evalverdict import Limits
 from evalverdict.api.replies import JSON
 from evalverdict.api.work.jobs import Job, answer
-from tests.helpers import ask, fault, hypothesis
+from tests.helpers import ask, fault, hypothesis, with_peak_bytes
 
 GUARDS = [{"name": "score", "direction": "lower_is_better", "improvement_threshold": 0.1}] * 100
 LONG_ID = {"hypothesis_id": "x" * 2_000_000, "guardrails": GUARDS}
@@ -52,10 +51,8 @@ def disjoint(system, size, columns):
 def test_a_leaderboard_does_not_fill_in_columns_that_it_never_reads():
     def peak(columns):
         systems = [disjoint(system, 20, columns) for system in range(60)]
-        tracemalloc.start()
-        assert ask("leaderboards", systems=systems, missing="zero").rows[0].estimate == pytest.approx(1 / 60)
-        size = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
+        board, size = with_peak_bytes(ask, "leaderboards", systems=systems, missing="zero")
+        assert board.rows[0].estimate == pytest.approx(1 / 60)
         return size
 
     assert peak(50) < 2 * peak(1)
@@ -75,10 +72,9 @@ def test_a_guardrail_lets_go_of_its_columns_once_it_is_measured(mode):
             "improvement_threshold": 1,
         }
         sides = {"baseline": side(2), "candidate": side(3)}
-        tracemalloc.start()
-        result = ask("comparisons", **sides, guardrails=[guardrail] * count, paired_replicates=True)
-        size = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
+        result, size = with_peak_bytes(
+            ask, "comparisons", **sides, guardrails=[guardrail] * count, paired_replicates=True
+        )
         assert len(result.guardrails) == count
         return size
 

@@ -1,7 +1,6 @@
 """Expected values are from evalica, statsmodels' logistic regression, and SciPy's tests."""
 
 import math
-import tracemalloc
 
 import evalica
 import numpy as np
@@ -13,7 +12,7 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from calibration.battles import POINTS, drawn
-from tests.helpers import ask, close, codes, ends, fault, refusal
+from tests.helpers import ask, close, codes, ends, fault, refusal, with_peak_bytes
 
 SYSTEMS = 5
 
@@ -331,9 +330,5 @@ def test_the_limits_cover_battles():
 def test_no_matrix_of_battles_or_prompts_by_systems_is_built():
     count, systems = 40_000, 300
     request = drawn(np.random.default_rng(5), count, systems, 100, 0, 0.3) | {"clusters": np.arange(count) // 2}
-    tracemalloc.start()
-    try:
-        ask("battles", **request, include_pairs=False)
-        assert tracemalloc.get_traced_memory()[1] < 8 * (count // 2) * systems / 2
-    finally:
-        tracemalloc.stop()
+    _, peak = with_peak_bytes(ask, "battles", **request, include_pairs=False)
+    assert peak < 8 * (count // 2) * systems / 2

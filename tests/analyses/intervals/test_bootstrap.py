@@ -1,14 +1,12 @@
 """References: NumPy, SciPy and scikit-learn for the statistics; scipy.stats.bootstrap for the intervals."""
 
-import tracemalloc
-
 import numpy as np
 import pytest
 from scipy import stats
 from sklearn.metrics import f1_score
 
 import evalverdict
-from tests.helpers import ask, close, codes, ends, fault
+from tests.helpers import ask, close, codes, ends, fault, with_peak_bytes
 
 RNG = np.random.default_rng(3)
 X, Y, W = RNG.lognormal(0, 0.6, (3, 80))
@@ -110,10 +108,7 @@ def test_columns_must_suit_the_statistic():
 @pytest.mark.parametrize("statistic", ["mean", "median"])
 def test_resamples_are_never_held_all_at_once(statistic):
     scores = np.random.default_rng(0).random(3000)
-    tracemalloc.start()
-    ask("intervals/bootstrap", scores=scores, resamples=3000, statistic=statistic)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    _, peak = with_peak_bytes(ask, "intervals/bootstrap", scores=scores, resamples=3000, statistic=statistic)
     assert peak < 3000 * 3000
 
 
